@@ -1,0 +1,1 @@
+"""Photos, video, cameras and large rasters, with their metadata."""

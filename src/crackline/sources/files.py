@@ -1,0 +1,83 @@
+"""Find the photos among files and folders, as they come off a camera card."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from crackline.values.photo import Photo
+
+
+def _suffixes(names: str) -> frozenset[str]:
+    return frozenset(f".{name}" for name in names.split())
+
+
+PHOTOS = _suffixes("jpg jpeg jpe jfif mpo png tif tiff webp heic heif hif avif bmp")
+RAW = _suffixes("3fr arw cr2 cr3 crw dng gpr iiq nef nrw orf pef raf raw rw2 sr2 srw x3f")
+SIDECARS = _suffixes(
+    "aae bin ctg dat db ind ini json lrf lrv mrk nav obs pp3 prj rtk scr srt tfw thm xml xmp"
+)
+SYSTEM_FOLDERS = frozenset({"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir"})
+THERMAL_NAME = re.compile(r"(?i)^(DJI_.*_[TR]|IRX_\d+|FLIR\d+)\.\w+$")
+THERMAL_TAG = re.compile(rb"ImageSource(=.|>)Infrared")
+THERMAL = "a thermal picture, too coarse to show cracks"
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The files to inspect, and a line for each that was left out or could not be reached."""
+
+    photos: list[Path] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    failed: list[str] = field(default_factory=list)
+
+
+def list_photos(paths: Iterable[Path], is_output: Callable[[Path], bool]) -> Listing:
+    """Walk `paths` in a fixed order. A file that is named outright is tried whatever its suffix.
+
+    `is_output` picks out crackline's own folders and files, so that overlays are not inspected.
+    """
+    listing, seen = Listing(), set()
+    for given in paths:
+        is_folder = given.is_dir()
+        for path in _walk(given, is_output, listing, set()) if is_folder else [given]:
+            suffix, real = path.suffix.lower(), os.path.realpath(path)
+            if real in seen or suffix in SIDECARS or path.name.startswith("._"):
+                continue
+            seen.add(real)
+            if suffix in RAW:
+                listing.skipped.append(f"{path}: a raw file; export it as JPEG or TIFF")
+            elif THERMAL_NAME.match(path.name):
+                listing.skipped.append(f"{path}: {THERMAL}")
+            elif suffix in PHOTOS or not is_folder:
+                listing.photos.append(path)
+            else:
+                listing.skipped.append(f"{path}: not a kind of file that crackline reads")
+    return listing
+
+
+def is_thermal(photo: Photo) -> bool:
+    """Whether the tags say so, for a thermal picture that was renamed."""
+    return bool(THERMAL_TAG.search(photo.xmp))
+
+
+def _walk(
+    folder: Path, is_output: Callable[[Path], bool], listing: Listing, visited: set[Path]
+) -> Iterator[Path]:
+    if (real := folder.resolve()) in visited:  # a link back to a folder above
+        return
+    visited.add(real)
+    try:
+        entries = sorted(folder.iterdir(), key=_natural_order)
+    except OSError as error:
+        listing.failed.append(f"{folder}: cannot be read ({error.strerror})")
+        return
+    for path in entries:
+        if path.name.startswith(".") or path.name in SYSTEM_FOLDERS or is_output(path):
+            continue
+        yield from _walk(path, is_output, listing, visited) if path.is_dir() else [path]
+
+
+def _natural_order(path: Path) -> list[str]:
+    return [part.zfill(20) for part in re.split(r"(\d+)", path.name)]

@@ -1,0 +1,1 @@
+"""Plain typed values that the rest of the package shares."""

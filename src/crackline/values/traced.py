@@ -1,0 +1,20 @@
+"""Lines as the detector hands them over, before they are measured."""
+
+from dataclasses import dataclass
+
+from crackline.values.arrays import Array
+from crackline.values.lines import Lines
+
+STRENGTH, WIDTH = 2, 3  # the columns that follow x and y
+
+
+@dataclass(frozen=True, eq=False)
+class Traced:
+    """Lines of x, y, strength and a rough width; each line's crack; each crack's confidence.
+
+    A crack's lines are adjacent, its main line first.
+    """
+
+    lines: Lines
+    crack: Array
+    confidence: Array
