@@ -1,0 +1,1 @@
+"""From pixels to traced lines: enhancement, the network, ONMS and tracing."""

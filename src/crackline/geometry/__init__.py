@@ -1,0 +1,1 @@
+"""From lines to measures: width, scale, pattern, severity and depth."""

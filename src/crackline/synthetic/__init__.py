@@ -1,0 +1,1 @@
+"""Walls with known cracks, for training, tests and the example."""

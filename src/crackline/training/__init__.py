@@ -1,0 +1,1 @@
+"""Networks, data, fitting, metrics and export. The only user of PyTorch."""

@@ -1,0 +1,73 @@
+"""Centre lines for training, from public masks and from a network's own detections."""
+
+import cv2
+import numpy as np
+from skimage.morphology import skeletonize
+
+from crackline.detect.enhance import shrink
+from crackline.detect.onms import Ridge, drop_unaligned, hysteresis, touching
+from crackline.detect.scan import Respond, scan
+from crackline.detect.trace import trace
+from crackline.geometry.profiles import snap
+from crackline.training.pictures import MASK_CELL_PX, Picture, draw_segments, to_segments
+from crackline.values.arrays import Array, Grey, Mask
+from crackline.values.lines import Lines, length_px
+from crackline.values.traced import STRENGTH, WIDTH
+
+SURE_STRENGTH = 0.42  # mean strength from which a line in a cracked area is taken as a label
+SURE_LENGTH_PX = 30
+DOUBT_HEAT = 50  # of 255
+
+
+def mask_lines(mask: Mask) -> Lines:
+    """The centre lines of a mask, with columns as `trace` gives them."""
+    y, x = np.nonzero(skeletonize(mask))
+    width_px = 2 * cv2.distanceTransform(mask.astype(np.uint8), cv2.DIST_L2, 3)[y, x]
+    ones = np.ones(len(x))
+    ridge = Ridge(np.column_stack([x, y]).astype(float), ones, 0 * ones, width_px, ones)
+    return trace(ridge, touching(ridge))[0].smoothed(4)
+
+
+def from_mask(grey: Grey, mask: Mask) -> Picture:
+    """Snap a drawn mask's centre lines onto the crack: masks are wider than it, and wander."""
+    lines, strokes = mask_lines(mask), []
+    for line in lines.split(lines.values):
+        drawn_px = float(np.median(line[:, WIDTH]))
+        if length_px(line[:, :2]) > 8:
+            widths_px = np.geomspace(1, max(drawn_px, 2), 7)
+            points, width_px = snap(grey, line[:, :2], max(drawn_px / 2, 2), widths_px)
+            strokes.append(np.insert(points, 2, width_px, axis=1))
+    return Picture(grey, to_segments(strokes))
+
+
+def from_network(picture: Picture, network: Respond) -> Picture:
+    """Model-labelled lines where the public label says that there is a crack.
+
+    Lines that the network is sure of, in or running into the picture's doubtful area, become
+    labels. What it is less sure of stays in doubt, and so does a cracked area where it finds
+    nothing. Beside known lines, its other finds are only put in doubt.
+    """
+    grey = picture.grey
+    found = scan(grey, None, network)
+    lines, crack = trace(*drop_unaligned(hysteresis(found.ridge)))
+    warm = cv2.dilate(found.heat, np.ones((7, 7), np.uint8))[::2, ::2] > DOUBT_HEAT
+    if picture.doubt is None:
+        known = _cells(grey, picture.segments, 6)
+        return Picture(grey, picture.segments, warm & ~known)
+
+    x, y = (np.clip(lines.points, 0, np.array(grey.shape[::-1]) - 1) // MASK_CELL_PX).astype(int).T
+    owner = crack[lines.owner]
+    points = np.bincount(owner)
+    sure = np.bincount(owner, lines.values[:, STRENGTH]) >= SURE_STRENGTH * points
+    sure &= np.bincount(owner, picture.doubt[y, x]) >= 0.4 * points
+    sure &= np.bincount(crack, lines.lengths_px) >= SURE_LENGTH_PX
+    lines = lines.select(sure[crack]).smoothed(1)
+    segments = to_segments(lines.split(lines.values[:, [0, 1, WIDTH]]))
+    explained = cv2.dilate(_cells(grey, segments, 0).astype(np.uint8), np.ones((65, 65), np.uint8))
+    near_crack = cv2.dilate(picture.doubt.astype(np.uint8), np.ones((65, 65), np.uint8)) > 0
+    doubt = (picture.doubt & (explained == 0)) | (warm & near_crack)
+    return Picture(grey, segments, doubt & ~_cells(grey, segments, 4))
+
+
+def _cells(grey: Grey, segments: Array, margin_px: float) -> Mask:
+    return shrink(draw_segments(grey.shape, segments, margin_px), MASK_CELL_PX) > 0
