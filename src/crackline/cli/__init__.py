@@ -1,0 +1,47 @@
+"""The `crackline` command. Each subcommand is one thin file, imported only when it is run."""
+
+import sys
+
+from cyclopts import App, CycloptsError
+
+from crackline import __version__
+from crackline.values.errors import InputError
+
+COMMANDS = {
+    "inspect": "Find and measure the cracks in photos, into a survey folder.",
+    "example": "Write a synthetic wall photo to try crackline on.",
+}
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Bad input ends as one line on standard error and a non-zero status."""
+    app = App(
+        name="crackline",
+        help="Find and measure fine cracks in photos and video of buildings.",
+        version=__version__,
+        result_action="return_value",
+    )
+    for order, (name, summary) in enumerate(COMMANDS.items()):
+        app.command(f"crackline.cli.{name}:run", name=name, help=summary, sort_key=order)
+    try:
+        sys.exit(app(arguments, exit_on_error=False, print_error=False))
+    except CycloptsError as error:
+        complain(" ".join(str(error).split()))
+        sys.exit(2)
+    except InputError as error:
+        complain(str(error))
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except KeyboardInterrupt:
+        complain("stopped; what was finished is saved")
+        sys.exit(130)
+    sys.exit(1)
+
+
+def complain(message: str) -> None:
+    print(f"crackline: {printable(message)}", file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    """Text with control characters spelled out, so that a file name cannot steer the terminal."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)

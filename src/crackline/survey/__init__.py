@@ -1,0 +1,1 @@
+"""The survey folder on disk, and the batches that fill it."""

@@ -1,0 +1,71 @@
+"""Pictures of what was found, as RGB or grey uint8 arrays."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+import simplejpeg
+
+from crackline.values.arrays import Array, Grey, Points
+from crackline.values.crack import Crack
+from crackline.values.inspection import Inspection
+from crackline.values.photo import Photo
+
+LONGEST_PX = 2560  # of an overlay; photos are halved until they fit
+LINE_RGB = (0, 229, 255)  # no wall is this colour, and a dark edge shows it to every eye
+WHITE, BLACK = (255, 255, 255), (0, 0, 0)
+PX_PER_THICKNESS = 650  # lines stay a pixel wide when the picture is shown this small
+NUMBERED = 300  # more numbers than this would hide the wall; the longest cracks get them
+
+
+def overlay(photo: Photo, cracks: Sequence[Crack], longest_px: int = LONGEST_PX) -> Array:
+    """The photo with each crack drawn and numbered as in cracks.csv."""
+    canvas = photo.rgb(longest_px)
+    canvas = canvas.copy() if canvas is photo.stored else canvas
+    zoom = np.divide(canvas.shape[1::-1], photo.size)
+    thickness = max(round(max(canvas.shape) / PX_PER_THICKNESS), 1)
+    lines = [_fixed_point(branch, zoom) for crack in cracks for branch in crack.branches]
+    cv2.polylines(canvas, lines, False, BLACK, thickness + 2, cv2.LINE_8, shift=4)
+    cv2.polylines(canvas, lines, False, LINE_RGB, thickness, cv2.LINE_8, shift=4)
+    for number, crack in enumerate(cracks[:NUMBERED], start=1):
+        middle = crack.branches[0][len(crack.branches[0]) // 2]
+        _label(canvas, str(number), middle * zoom + 3 * thickness, 0.3 + 0.25 * thickness)
+    return canvas
+
+
+def heat_picture(photo: Photo, found: Inspection, longest_px: int = LONGEST_PX) -> Array:
+    """The network's response in colour over the dimmed photo."""
+    canvas = cv2.convertScaleAbs(photo.rgb(longest_px), alpha=0.6)
+    heat = cv2.resize(cv2.dilate(found.heat, np.ones((3, 3), np.uint8)), canvas.shape[1::-1])
+    colours = cv2.applyColorMap(heat, cv2.COLORMAP_INFERNO)[..., ::-1]
+    opacity = np.minimum(heat / np.float32(96), 1)
+    return cv2.blendLinear(colours, canvas, opacity, 1 - opacity)
+
+
+def before_and_after_onms(photo: Photo, found: Inspection) -> Array:
+    """The network's whole response on the left, and the lines that ONMS kept on the right."""
+    half_px = LONGEST_PX // 2
+    return np.hstack([heat_picture(photo, found, half_px), overlay(photo, found.cracks, half_px)])
+
+
+def as_jpeg(rgb: Array, quality: int = 85) -> bytes:
+    return simplejpeg.encode_jpeg(np.ascontiguousarray(rgb), quality, "RGB", "420", fastdct=True)
+
+
+def as_png(grey: Grey) -> bytes:
+    return bytes(cv2.imencode(".png", grey)[1])
+
+
+def _fixed_point(points: Points, zoom: Array) -> Array:
+    kept = np.concatenate([points[: -1 : max(round(1.5 / zoom[0]), 1)], points[-1:]])
+    return np.rint(((kept + 0.5) * zoom - 0.5) * 16).astype(np.int32)
+
+
+def _label(canvas: Array, text: str, at: Array, size: float) -> None:
+    (width, height), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, size, 2)
+    pad = height // 4
+    room = np.subtract(canvas.shape[1::-1], (width + 2 * pad, height + 2 * pad))
+    x, y = np.maximum(np.minimum(at, room), 0).astype(int).tolist()
+    cv2.rectangle(canvas, (x, y), (x + width + 2 * pad, y + height + 2 * pad), BLACK, -1)
+    corner = (x + pad, y + height + pad // 2)
+    cv2.putText(canvas, text, corner, cv2.FONT_HERSHEY_SIMPLEX, size, WHITE, 2, cv2.LINE_AA)
