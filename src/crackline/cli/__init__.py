@@ -9,6 +9,15 @@ from crackline.values.errors import InputError
 
 COMMANDS = {
     "inspect": "Find and measure the cracks in photos, into a survey folder.",
+    "report": "Write a survey as PDF, HTML, XLSX, CSV, GeoJSON, DXF or COCO.",
+    "review": "Upload, zoom, correct and export in a browser.",
+    "live": "Watch a camera or a stream, in real time.",
+    "stitch": "Join overlapping photos into one elevation, with each crack once.",
+    "compare": "Say what changed between two visits.",
+    "plan": "Work out how close and how slowly to fly.",
+    "target": "Write a printable scale target.",
+    "train": "Train a network on your own walls.",
+    "evaluate": "Score a model on labelled photos.",
     "example": "Write a synthetic wall photo to try crackline on.",
 }
 
