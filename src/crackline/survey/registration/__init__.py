@@ -1,0 +1,1 @@
+"""Where overlapping photos of a flat wall lie on each other."""

@@ -1,0 +1,1 @@
+"""Whole walls: stitching a visit into elevations, and comparing two visits."""

@@ -1,0 +1,120 @@
+"""A stitched wall. Its pixels are square on, and about as large as those of its photos."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from crackline.values.arrays import Array, Points
+from crackline.values.crack import Crack
+from crackline.values.scale import Scale
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A crack of one photo: `number` counts from 1 among that photo's cracks as reviewed."""
+
+    key: str
+    source: str
+    number: int
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """Where a photo lies: a 3 x 3 homography from its pixels, and its four corners."""
+
+    key: str
+    source: str
+    to_elevation: Array = field(repr=False)
+    outline: Points = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Unplaced:
+    """A photo that is on no elevation, and why."""
+
+    key: str
+    source: str
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class WholeCrack:
+    """One crack in the elevation's pixels, however many photos show it.
+
+    `sightings` starts with its best view. `cells` names the grid cells that it runs through,
+    the one with most of it first.
+    """
+
+    number: int
+    crack: Crack
+    sightings: list[Sighting]
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Band:
+    """One bay or storey: its label, and its two edges in pixels, the lesser first."""
+
+    label: str
+    start_px: float
+    stop_px: float
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Bays A, B, ... from the left, and storeys 1, 2, ... from the bottom.
+
+    `basis` is one sentence on what the spacing rests on.
+    """
+
+    bays: list[Band]
+    storeys: list[Band]
+    basis: str
+
+
+@dataclass(frozen=True, eq=False)
+class Gap:
+    """Wall that no photo covers: a polygon's outer ring, then its holes, and its grid cells."""
+
+    rings: list[Points] = field(repr=False)
+    area_px: float
+    cells: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Elevation:
+    """One wall of `size` (columns, rows), with its cracks, longest first.
+
+    `picture` is a JPEG, relative to the survey folder, that spans the whole size at a lower
+    resolution. `covered` is the share of that rectangle which photos show.
+    """
+
+    name: str
+    size: tuple[int, int]
+    scale: Scale | None
+    picture: str
+    photos: list[Placement] = field(repr=False)
+    cracks: list[WholeCrack] = field(repr=False)
+    grid: Grid = field(repr=False)
+    gaps: list[Gap] = field(repr=False)
+    covered: float
+
+
+@dataclass(frozen=True, eq=False)
+class Stitch:
+    """A survey's elevations, largest first, and the photos that fit none."""
+
+    elevations: list[Elevation]
+    unplaced: list[Unplaced]
+
+    def whole(self, key: str, number: int) -> tuple[Elevation, WholeCrack] | None:
+        """The whole crack that a photo's crack is part of, or None if it is on no elevation."""
+        return self._by_sighting.get((key, number))
+
+    @cached_property
+    def _by_sighting(self) -> dict[tuple[str, int], tuple[Elevation, WholeCrack]]:
+        return {
+            (sighting.key, sighting.number): (elevation, whole)
+            for elevation in self.elevations
+            for whole in elevation.cracks
+            for sighting in whole.sightings
+        }
