@@ -1,0 +1,102 @@
+"""Where in a video a record's picture came from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from crackline.values.arrays import Array, Points
+from crackline.values.crack import Crack
+
+SAMPLED_POINTS = 64  # of a crack, to tell which frames show it
+
+
+@dataclass(frozen=True)
+class Fix:
+    """Where the camera was. `height_m` is above the take-off point; unknown is None."""
+
+    latitude: float | None = None
+    longitude: float | None = None
+    height_m: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Still:
+    """A frame that was inspected. `picture` is its JPEG in the survey, if it was kept."""
+
+    frame: int  # from 0
+    time_s: float
+    to_frame: Array  # 2 x 3, from the record's pixels to the frame's
+    quality: float
+    fix: Fix = Fix()  # noqa: RUF009
+    picture: str | None = None
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A crack's best frame, when the crack was first and last in view, and the camera's place."""
+
+    frame: int
+    time_s: float
+    first_s: float
+    last_s: float
+    picture: str | None
+    latitude: float | None
+    longitude: float | None
+    height_m: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """The stretch of `video`, a path from the survey folder, that one mosaic was made from.
+
+    `path` has a row for every few frames: the time, then the six numbers of a `to_frame`.
+    `stopped` says where a cut-off file ended. A live camera has no `sha256`.
+    """
+
+    video: str
+    sha256: str | None
+    shot: int
+    start_s: float
+    end_s: float
+    frame_size: tuple[int, int]
+    stills: list[Still]
+    path: Array
+    stopped: str | None = None
+
+    @property
+    def label(self) -> str:
+        return f"shot {self.shot}, {clock(self.start_s)} to {clock(self.end_s)}"
+
+    def sighting(self, crack: Crack) -> Sighting:
+        """Worked out from the crack's place, so that it holds for a redrawn crack too."""
+        best = self.best_still(crack)
+        in_view = self._shares(self.path[:, 1:], crack.lines.points) > 0
+        times_s = [best.time_s, *self.path[in_view, 0].tolist()]
+        return Sighting(
+            best.frame,
+            best.time_s,
+            min(times_s),
+            max(times_s),
+            best.picture,
+            best.fix.latitude,
+            best.fix.longitude,
+            best.fix.height_m,
+        )
+
+    def best_still(self, crack: Crack) -> Still:
+        """The frame that shows the most of the crack, the most sharply."""
+        shares = self._shares(np.array([s.to_frame for s in self.stills]), crack.lines.points)
+        return self.stills[int(np.argmax(shares * [still.quality for still in self.stills]))]
+
+    def _shares(self, to_frames: Array, points: Points) -> Array:
+        """How much of the points each frame holds, from 0 to 1."""
+        some = points[:: -(-len(points) // SAMPLED_POINTS)]
+        seen = to_frames.reshape(-1, 2, 3) @ np.insert(some, 2, 1, axis=1).T
+        inside = (seen >= -0.5) & (seen <= np.array(self.frame_size)[:, None] - 0.5)
+        return np.asarray(inside.all(axis=1).mean(axis=1))
+
+
+def clock(time_s: float) -> str:
+    """A time as a player shows it, such as 1:05.3."""
+    minutes, tenths = divmod(round(time_s * 10), 600)
+    return f"{minutes}:{tenths / 10:04.1f}"
