@@ -38,7 +38,7 @@ def test_a_crack_through_many_views_is_one_crack_of_its_whole_length(cameras):
     ]
     (merged,) = merge_views(views, min_views=2)
     assert merged.crack.length_px == pytest.approx(length_px(line), rel=0.04)
-    assert merged.views == list(range(9))
+    assert sorted(merged.parts) == [(step, 0) for step in range(9)]
 
 
 def test_one_view_comes_back_unchanged():

@@ -37,11 +37,21 @@ class View:
 
 @dataclass(frozen=True, eq=False)
 class Merged:
-    """A crack in the wall's pixels, the view that gave most of it, and all that showed it."""
+    """A crack in the wall's pixels, and the (view, crack) indices of all that were part of it.
+
+    The part that gave the most of its length comes first.
+    """
 
     crack: Crack
-    view: int
-    views: list[int]
+    parts: list[tuple[int, int]]
+
+    @property
+    def view(self) -> int:
+        return self.parts[0][0]
+
+    @property
+    def views(self) -> list[int]:
+        return sorted({view for view, _ in self.parts})
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +100,7 @@ def merge_views(
     lines, crack = trace(ridge, edges)
     group = np.full(len(seen.view), -1)
     group[kept] = components(len(kept), edges)
-    shown_in = _views_of_groups(group[stand_in], seen.view)
+    parts = _parts(views, seen, group[stand_in], kept)
 
     merged = []
     branches = lines.split(lines.values[:, STRENGTH].astype(int))
@@ -104,8 +114,7 @@ def merge_views(
             [widths_px[branch].round(2) for branch in own],
             round(float(np.percentile(confidence[points], CONFIDENCE_PERCENTILE)), 3),
         )
-        best = int(np.bincount(seen.view[points]).argmax())
-        merged.append(Merged(whole, best, shown_in[group[points[0]]]))
+        merged.append(Merged(whole, parts[group[points[0]]]))
     return sorted(merged, key=lambda each: -each.crack.length_px)
 
 
@@ -228,9 +237,15 @@ def _links(seen: _Points) -> Array:
     return np.concatenate(links)
 
 
-def _views_of_groups(group: Array, view: Array) -> dict[int, list[int]]:
-    count = int(view.max()) + 1
-    views: dict[int, list[int]] = {}
-    for pair in np.unique(group * count + view).tolist():
-        views.setdefault(pair // count, []).append(pair % count)
-    return views
+def _parts(
+    views: Sequence[View], seen: _Points, group: Array, kept: Array
+) -> dict[int, list[tuple[int, int]]]:
+    """For each group of points, the views' cracks that lie in it, the most used first."""
+    names = [(i, j) for i, view in enumerate(views) for j in range(len(view.cracks))]
+    used = np.bincount(seen.crack[kept], minlength=len(names))
+    placed = np.unique(seen.crack[group >= 0] * len(group) + group[group >= 0])
+    pairs = np.column_stack(np.divmod(placed, len(group))).tolist()
+    parts: dict[int, list[tuple[int, int]]] = {}
+    for crack, own in sorted(pairs, key=lambda pair: -used[pair[0]]):
+        parts.setdefault(own, []).append(names[crack])
+    return parts

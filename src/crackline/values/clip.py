@@ -27,7 +27,7 @@ class Still:
     time_s: float
     to_frame: Array  # 2 x 3, from the record's pixels to the frame's
     quality: float
-    fix: Fix = Fix()  # noqa: RUF009
+    fix: Fix = Fix()
     picture: str | None = None
 
 
