@@ -7,6 +7,7 @@ import numpy as np
 from crackline.values.arrays import Array, Points
 from crackline.values.crack import Crack
 
+FRAMES = "frames"  # the survey's folder of best frames
 SAMPLED_POINTS = 64  # of a crack, to tell which frames show it
 
 
@@ -21,7 +22,7 @@ class Fix:
 
 @dataclass(frozen=True, eq=False)
 class Still:
-    """A frame that was inspected. `picture` is its JPEG in the survey, if it was kept."""
+    """A frame that was inspected. `picture` names its JPEG, if that was kept."""
 
     frame: int  # from 0
     time_s: float
@@ -47,14 +48,12 @@ class Sighting:
 
 @dataclass(frozen=True, eq=False)
 class Clip:
-    """The stretch of `video`, a path from the survey folder, that one mosaic was made from.
+    """The stretch of a video that one mosaic was made from.
 
     `path` has a row for every few frames: the time, then the six numbers of a `to_frame`.
-    `stopped` says where a cut-off file ended. A live camera has no `sha256`.
+    `stopped` says where a cut-off file ended.
     """
 
-    video: str
-    sha256: str | None
     shot: int
     start_s: float
     end_s: float
@@ -82,6 +81,11 @@ class Clip:
             best.fix.longitude,
             best.fix.height_m,
         )
+
+    @staticmethod
+    def picture_path(key: str, sighting: Sighting) -> str | None:
+        """Where the best frame lies in the survey, for the record with this key."""
+        return sighting.picture and f"{FRAMES}/{key}/{sighting.picture}"
 
     def best_still(self, crack: Crack) -> Still:
         """The frame that shows the most of the crack, the most sharply."""
