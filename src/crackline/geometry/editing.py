@@ -1,0 +1,151 @@
+"""Cut and join cracks, keeping the width that was measured at each point."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import shapely
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import dijkstra
+from scipy.spatial import KDTree
+
+from crackline.values.arrays import Array, Mask, Points
+from crackline.values.crack import Crack
+from crackline.values.errors import InputError
+from crackline.values.lines import Lines, length_px
+
+SAME_LINE_PX = 4.0  # the tolerance of the centre-line score; half the width for a wide crack
+CROSSING_PX = 20.0  # lines that cross at 25 degrees or more stay that close for less than this
+SCRAP_PX = 24.0  # two detections of one crack end this far apart, so shorter leftovers are dropped
+BRIDGE_PX = 48.0  # a joined gap up to this is counted as crack; a longer one was not seen to be
+NEIGHBOURS = 12  # points searched round a branch's end for the branches that meet it
+
+Piece = Array  # (n, 3): x, y and width
+
+
+def without(
+    cracks: Sequence[Crack], taken: Sequence[Crack], regions: Sequence[Points] = ()
+) -> list[Crack]:
+    """What is left of `cracks` off the lines of `taken` and outside the polygons `regions`.
+
+    A crack that is only crossed or touched comes back as the same object.
+    """
+    if not cracks or not (taken or regions):
+        return list(cracks)
+    points = np.concatenate([branch for crack in cracks for branch in crack.branches])
+    on_line, inside = _on_lines(points, taken), np.zeros(len(points), bool)
+    for region in regions:
+        inside |= shapely.contains_xy(shapely.Polygon(region), *points.T)
+    ends = np.cumsum([0, *(sum(map(len, crack.branches)) for crack in cracks)])
+    touched = np.add.reduceat(on_line | inside, ends[:-1]).tolist()
+    left = [
+        _remainder(crack, on_line[start:end], inside[start:end]) if hit else crack
+        for crack, hit, (start, end) in zip(cracks, touched, pairwise(ends), strict=True)
+    ]
+    return [crack for crack in left if crack is not None]
+
+
+def split(crack: Crack, at: Sequence[float]) -> tuple[Crack, Crack]:
+    """The two cracks either side of the point nearest `at`, the longer first."""
+    lines, pieces = crack.lines, _pieces(crack)
+    nearest = int(np.hypot(*(lines.points - at).T).argmin())
+    cut = pieces.pop(lines.owner[nearest])
+    place = nearest - lines.starts[lines.owner[nearest]]
+    if len(cut) < 3 or not (pieces or 0 < place < len(cut) - 1):
+        raise InputError("that is the end of the crack; pick a point along it")
+    place = np.clip(place, 1, len(cut) - 2)
+    pieces = [cut[: place + 1], cut[place:], *pieces]
+    side = _nearer_of_first_two(pieces)
+    first, second = (
+        _crack_of(crack, [pieces[index] for index in np.flatnonzero(side == each)])
+        for each in (0, 1)
+    )
+    return (first, second) if first.length_px >= second.length_px else (second, first)
+
+
+def join(cracks: Sequence[Crack]) -> Crack:
+    """One crack of all these. Main lines whose ends nearly meet become one line."""
+    longest, *others = sorted(cracks, key=lambda crack: -crack.length_px)
+    main, *branches = _pieces(longest)
+    waiting = [_pieces(crack) for crack in others]
+    while waiting:
+        ways = [
+            (float(np.hypot(*(head[-1] - tail[0])[:2])), index, head, tail)
+            for index, pieces in enumerate(waiting)
+            for head in (main, main[::-1])
+            for tail in (pieces[0], pieces[0][::-1])
+        ]
+        gap_px, index, head, tail = min(ways, key=lambda way: way[0])
+        pieces = waiting.pop(index)
+        if gap_px <= BRIDGE_PX:
+            bridge = np.linspace(head[-1], tail[0], int(gap_px / 2) + 2)[1:-1].round(2)
+            bridge[:, 2] = np.nan
+            main, pieces = np.concatenate([head, bridge, tail[gap_px == 0 :]]), pieces[1:]
+        branches += pieces
+    confidence = max(crack.confidence for crack in cracks)
+    return replace(_crack_of(longest, [main, *branches]), confidence=confidence)
+
+
+def _on_lines(points: Points, cracks: Sequence[Crack]) -> Mask:
+    if not cracks:
+        return np.zeros(len(points), bool)
+    lines = Lines.of([piece for crack in cracks for piece in _pieces(crack)])
+    reach_px = np.fmax(lines.values[:, 2] / 2, SAME_LINE_PX)
+    tree = KDTree(lines.points, balanced_tree=False, compact_nodes=False)
+    distance_px, nearest = tree.query(points, distance_upper_bound=reach_px.max() + 1)
+    return distance_px <= np.append(reach_px, 0)[nearest]
+
+
+def _remainder(crack: Crack, on_line: Mask, inside: Mask) -> Crack | None:
+    if (on_line | inside).all():
+        return None
+    kept, whole = [], True
+    masks = crack.lines.split(on_line), crack.lines.split(inside)
+    for piece, along, gone in zip(_pieces(crack), *masks, strict=True):
+        gone = gone.copy()
+        for run in _runs(along):
+            gone[run] |= along.all() or length_px(piece[run, :2]) >= CROSSING_PX
+        if gone.any():
+            whole = False
+            kept += [piece[run] for run in _runs(~gone) if length_px(piece[run, :2]) >= SCRAP_PX]
+        else:
+            kept.append(piece)
+    if whole:
+        return crack
+    enough = sum(length_px(piece[:, :2]) for piece in kept) >= SCRAP_PX
+    return _crack_of(crack, kept) if enough else None
+
+
+def _runs(mask: Mask) -> Iterator[slice]:
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    return map(slice, edges[::2], edges[1::2])
+
+
+def _nearer_of_first_two(pieces: Sequence[Piece]) -> Array:
+    """0 or 1 for each piece: which of the first two it hangs from, through the smallest gaps."""
+    lines = Lines.of(pieces)
+    ends = np.concatenate([lines.starts, lines.starts + lines.counts - 1])
+    count = min(NEIGHBOURS, len(lines.points))
+    gaps_px, near = KDTree(lines.points).query(lines.points[ends], count)
+    pairs = np.column_stack([np.repeat(lines.owner[ends], count), lines.owner[near.ravel()]])
+    # Sorted by gap, so that each pair of pieces keeps its smallest.
+    order = gaps_px.argsort(axis=None)
+    pairs, first = np.unique(pairs[order], axis=0, return_index=True)
+    graph = coo_array((gaps_px.ravel()[order][first] + 0.01, pairs.T), shape=(len(pieces),) * 2)
+    side = dijkstra(graph.tocsr(), False, [0, 1], return_predecessors=True, min_only=True)[2]
+    if (adrift := side < 0).any():
+        placed = np.flatnonzero(~adrift[lines.owner])
+        nearest = KDTree(lines.points[placed]).query(lines.points[lines.starts[adrift]])[1]
+        side[adrift] = side[lines.owner[placed[nearest]]]
+    return side
+
+
+def _pieces(crack: Crack) -> list[Piece]:
+    return [np.column_stack(pair) for pair in zip(crack.branches, crack.widths_px, strict=True)]
+
+
+def _crack_of(like: Crack, pieces: Sequence[Piece]) -> Crack:
+    pieces = sorted(pieces, key=lambda piece: -length_px(piece[:, :2]))
+    branches = [np.ascontiguousarray(piece[:, :2]) for piece in pieces]
+    return replace(like, branches=branches, widths_px=[piece[:, 2].copy() for piece in pieces])

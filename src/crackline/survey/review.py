@@ -1,0 +1,286 @@
+"""Correct what the detector found. Each call is one step: on disk when it returns, and undoable."""
+
+import os
+import uuid
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec.structs
+import numpy as np
+import shapely
+
+from crackline.geometry import editing
+from crackline.geometry.drawing import follow
+from crackline.survey.folder import Survey
+from crackline.survey.record import Record
+from crackline.survey.review_log import REVIEWS, Mark, Origin, Step, read_steps, write_steps
+from crackline.survey.reviewed import FINISH, Reviewed, ReviewedCrack, reviewed
+from crackline.values.errors import InputError
+from crackline.values.lines import length_px
+from crackline.values.readings import Readings
+from crackline.values.scale import Scale
+from crackline.values.threshold import check_threshold
+from crackline.values.view import View
+
+LONGEST_NOTE = 4000  # characters
+LONGEST_DRAWN_PX = 30_000
+Which = int | str  # a crack's number as reported now, or its id
+Point = Sequence[float]
+Changes = dict[str, Any]  # fields of a Step
+
+
+class Outdated(InputError):
+    """The caller's view of the photo is older than what is stored."""
+
+
+class Review:
+    """The review of one photo, given by its name in cracks.csv or its key.
+
+    Every method returns the photo as reviewed. Numbers change as cracks come and go; ids do
+    not. cracks.csv is written again by `close()`, or on leaving a `with` block.
+    """
+
+    def __init__(
+        self,
+        survey: Survey | str | os.PathLike[str],
+        photo: str | Record,
+        reviewer: str = "",
+    ) -> None:
+        self.survey = survey if isinstance(survey, Survey) else Survey(survey)
+        self.record = photo if isinstance(photo, Record) else _record_of(self.survey, photo)
+        self.key, self.reviewer = self.record.key, reviewer.strip()
+
+    def __enter__(self) -> "Review":
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        from crackline.survey.schedule import write_schedule
+
+        write_schedule(self.survey)
+
+    def read(self) -> Reviewed:
+        return reviewed(self.survey, self.key, self.record)
+
+    def accept(self, *cracks: Which) -> Reviewed:
+        return self._mark("accept", cracks, kept=True)
+
+    def reject(self, *cracks: Which) -> Reviewed:
+        return self._mark("reject", cracks, kept=False)
+
+    def note(self, crack: Which | None, text: str) -> Reviewed:
+        """Write a note on a crack, or with None on the whole photo."""
+        if len(text := text.strip()) > LONGEST_NOTE:
+            raise InputError(f"a note of {len(text)} characters: the limit is {LONGEST_NOTE}")
+        if crack is None:
+            return self._step("note", lambda _: {"note": text})
+        return self._mark("note", [crack], note=text)
+
+    def set_readings(self, crack: Which, readings: Readings | None = None, **some: Any) -> Reviewed:
+        """Enter what was measured on the wall, which also accepts the crack.
+
+        Give all the `readings`, or change `gauge_mm=` or `depth=` and keep the other.
+        """
+
+        def changes(seen: Reviewed) -> Changes:
+            mark = _mark_of(_find(seen, crack))
+            entered = replace(readings or mark.crack.readings, **some)
+            measured = replace(mark.crack, readings=entered)
+            return {"put": (msgspec.structs.replace(mark, crack=measured, kept=True),)}
+
+        return self._step("reading", changes)
+
+    def join(self, *cracks: Which) -> Reviewed:
+        """Make one crack of several. It takes the widest gauge reading and the greatest depth."""
+
+        def changes(seen: Reviewed) -> Changes:
+            parts = {part.id: _mark_of(part) for part in (_find(seen, each) for each in cracks)}
+            if len(parts) < 2:
+                raise InputError("give two or more cracks to join")
+            marks = parts.values()
+            gauges = [mark.crack.readings.gauge_mm for mark in marks]
+            depths = filter(None, (mark.crack.readings.depth for mark in marks))
+            readings = Readings(
+                max(filter(None, gauges), default=None),
+                max(depths, key=lambda depth: depth.mm, default=None),
+            )
+            whole = replace(editing.join([mark.crack for mark in marks]), readings=readings)
+            note = "\n".join(dict.fromkeys(mark.note for mark in marks if mark.note))
+            return {"drop": tuple(parts), "put": (Mark(whole, True, _edited(*marks), note),)}
+
+        return self._step("join", changes)
+
+    def split(self, crack: Which, at: Point) -> Reviewed:
+        """Cut a crack in two at its point nearest x, y. The longer part keeps the readings."""
+        return self._cut("split", crack, at, keep_shorter=True)
+
+    def trim(self, crack: Which, at: Point) -> Reviewed:
+        """Cut a crack at its point nearest x, y, and reject the shorter part."""
+        return self._cut("trim", crack, at, keep_shorter=False)
+
+    def draw(self, clicks: Sequence[Point], view: View | None = None) -> Reviewed:
+        """Add a missed crack through these x, y. Pass the photo's `view` if it is open already."""
+        from crackline.pipeline import measure
+        from crackline.survey.pixels import open_pixels
+
+        points, size = np.array(clicks, float), self.record.found.size
+        if points.shape[1:] != (2,) or len(np.unique(points, axis=0)) < 2:
+            raise InputError("give two or more different x, y points along the crack")
+        if not ((points >= -1) & (points <= size)).all():
+            raise InputError(f"the line leaves the photo, which is {size[0]} x {size[1]} px")
+        if length_px(points) > LONGEST_DRAWN_PX:
+            raise InputError(f"the line is over {LONGEST_DRAWN_PX} px long; draw it in parts")
+        view = view or open_pixels(self.survey, self.record)
+        crack = measure(view, follow(view.grey, points))
+
+        def changes(seen: Reviewed) -> Changes:
+            kept = [mark.crack for mark in seen.marks.values() if mark.kept is not False]
+            if not (new := editing.without([crack], kept)):
+                raise InputError("that crack is listed already")
+            return {"put": (Mark(new[0], True, "drawn"),)}
+
+        return self._step("draw", changes)
+
+    def ignore(self, polygon: Sequence[Point]) -> Reviewed:
+        """Leave out what is detected inside this polygon of x, y, now and in later runs."""
+        corners = tuple((float(x), float(y)) for x, y in polygon)
+        usable = len(corners) >= 3 and np.isfinite(corners).all()
+        if not usable or not shapely.MultiPoint(corners).convex_hull.area:
+            raise InputError("a region needs three or more corners that enclose an area")
+        return self._step("ignore", lambda seen: {"ignored": (*_regions(seen), corners)})
+
+    def unignore(self, at: Point) -> Reviewed:
+        """Take back the ignored regions that hold x, y."""
+
+        def changes(seen: Reviewed) -> Changes:
+            regions = _regions(seen)
+            rest = tuple(r for r in regions if not shapely.intersects_xy(shapely.Polygon(r), *at))
+            if len(rest) == len(regions):
+                raise Outdated("no ignored region is there")
+            return {"ignored": rest}
+
+        return self._step("unignore", changes)
+
+    def set_threshold(self, threshold: float | None) -> Reviewed:
+        """None goes back to the threshold that the photo was inspected with."""
+        if threshold is not None:
+            check_threshold(threshold)
+        return self._step("threshold", lambda _: {"threshold": threshold})
+
+    def set_scale(self, scale: Scale | None, also: Iterable[str] = ()) -> Reviewed:
+        """Set the scale of this photo and of the photos `also`, as one step to undo.
+
+        None goes back to the scale that each was inspected with.
+        """
+        others = {_record_of(self.survey, photo).key for photo in also} - {self.key}
+        changes = {"scale": scale, "group": uuid.uuid4().hex[:12] if others else ""}
+        for key in others:
+            Review(self.survey, key, self.reviewer)._step("scale", lambda _: changes)
+        return self._step("scale", lambda _: changes)
+
+    def finish(self) -> Reviewed:
+        """Accept every crack that is still undecided, and so mark the photo as reviewed."""
+
+        def changes(seen: Reviewed) -> Changes:
+            rest = (_mark_of(each) for each in seen.cracks if each.state == "unreviewed")
+            return {"put": tuple(msgspec.structs.replace(mark, kept=True) for mark in rest)}
+
+        return self._step(FINISH, changes)
+
+    def adopt(self) -> Reviewed:
+        """Apply the steps made before the photo's file changed, for when only its tags did."""
+        with self.survey.lock(REVIEWS):
+            log = read_steps(self.survey, self.key)
+            return self._write([msgspec.structs.replace(s, sha256=self.record.sha256) for s in log])
+
+    def undo(self, steps: int | None = None) -> Reviewed:
+        """Take back the last step. With `steps`, only if there are just that many."""
+        with self.survey.lock(REVIEWS):
+            seen = self.read()
+            if steps not in (None, len(seen.steps)):
+                raise Outdated("this photo was edited elsewhere; look at it again before undoing")
+            if not seen.steps:
+                raise InputError("there is nothing to undo in this photo")
+            last = seen.steps[-1]
+            if last.group:
+                _withdraw(self.survey, last.group)
+            return self._write([step for step in seen.log if step is not last])
+
+    def _mark(self, action: str, cracks: Sequence[Which], **decided: Any) -> Reviewed:
+        def changes(seen: Reviewed) -> Changes:
+            marks = (_mark_of(_find(seen, crack)) for crack in cracks)
+            return {"put": tuple(msgspec.structs.replace(mark, **decided) for mark in marks)}
+
+        if not cracks:
+            raise InputError(f"give a crack to {action}")
+        return self._step(action, changes)
+
+    def _cut(self, action: str, crack: Which, at: Point, keep_shorter: bool) -> Reviewed:
+        def changes(seen: Reviewed) -> Changes:
+            whole = _find(seen, crack)
+            mark = _mark_of(whole)
+            longer, shorter = editing.split(mark.crack, at)
+            parts = (
+                Mark(longer, True, _edited(mark), mark.note),
+                Mark(replace(shorter, readings=Readings()), keep_shorter, _edited(mark)),
+            )
+            return {"drop": (whole.id,), "put": parts}
+
+        return self._step(action, changes)
+
+    def _step(self, action: str, changes: Callable[[Reviewed], Changes]) -> Reviewed:
+        with self.survey.lock(REVIEWS):
+            seen = self.read()
+            now = datetime.now(UTC).isoformat(timespec="seconds")
+            step = Step(action, now, self.record.sha256, self.reviewer, **changes(seen))
+            return self._write([*seen.log, step])
+
+    def _write(self, log: list[Step]) -> Reviewed:
+        write_steps(self.survey, self.key, log)
+        return Reviewed(self.key, self.record, log)
+
+
+def _record_of(survey: Survey, photo: str) -> Record:
+    try:
+        return survey.record(photo)
+    except InputError:
+        for key, name in survey.sources().items():
+            if photo in (key, name):
+                return survey.record(key)
+    raise InputError(f"{photo}: not in {survey.folder}; give its name as in cracks.csv")
+
+
+def _find(seen: Reviewed, which: Which) -> ReviewedCrack:
+    if not isinstance(which, str):
+        if not 1 <= which <= len(seen.cracks):
+            raise InputError(f"crack {which}: this photo has {len(seen.cracks)} cracks")
+        return seen.cracks[which - 1]
+    if mark := seen.marks.get(which):
+        return ReviewedCrack(None, mark.crack, mark)
+    for each in (*seen.cracks, *seen.below_threshold):
+        if each.id == which:
+            return each
+    raise Outdated("that crack has changed since it was shown; pick it again")
+
+
+def _mark_of(listed: ReviewedCrack) -> Mark:
+    return listed.mark or Mark(replace(listed.crack, scale=None))
+
+
+def _edited(*marks: Mark) -> Origin:
+    return "drawn" if all(mark.origin == "drawn" for mark in marks) else "edited"
+
+
+def _regions(seen: Reviewed) -> list[tuple[tuple[float, ...], ...]]:
+    return [tuple(map(tuple, polygon.tolist())) for polygon in seen.ignored]
+
+
+def _withdraw(survey: Survey, group: str) -> None:
+    for file in (survey.folder / REVIEWS).glob("[!.]*.json"):
+        if group.encode() in file.read_bytes():
+            log = read_steps(survey, file.stem)
+            write_steps(survey, file.stem, [step for step in log if step.group != group])
