@@ -1,0 +1,160 @@
+"""Place linked photos on one plane, so that all links hold at once and the wall is square on."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+from scipy.sparse.linalg import splu
+
+from crackline.survey.registration.homography import centre, mapped
+from crackline.survey.registration.pairs import Link
+from crackline.values.arrays import Array
+
+Links = Mapping[tuple[int, int], Link]
+
+# Lengths here are shares of a photo's half diagonal.
+TIE_ERROR = 0.001
+# How far a photo usually is from square on, upright and at the common distance. Links alone
+# leave the plane's own slant open, and these settle it.
+USUAL_POSE = np.array([0.1, 0.1, 0.1, 0.1, 0.2, 0.1])
+KNOWN_SLANT = np.array([0.005, 0.005, 0.005, 0.005, 0.2, 0.1])
+MOST_STEPS = 30
+_MOVES = np.eye(9)[:8].reshape(8, 3, 3)  # the eight ways in which a homography can change
+
+
+def adjust(
+    sizes: Sequence[tuple[int, int]], square_on: Sequence[Array | None], links: Links
+) -> tuple[Array, Array]:
+    """Homographies from connected photos to their wall, and by how much each link is missed.
+
+    `square_on` takes a photo's slant away, where it is known. The wall's pixels are as large as
+    the median photo's. Misses are shares of a photo's half diagonal.
+    """
+    to_unit = np.array([_to_unit(size) for size in sizes])
+    first, second = np.array(list(links), int).reshape(-1, 2).T
+    pairs = list(zip(to_unit[first], to_unit[second], links.values(), strict=True))
+    here = np.array([mapped(ours, link.ties) for ours, _, link in pairs])
+    there = np.array([mapped(theirs @ link.homography, link.ties) for _, theirs, link in pairs])
+    slant = np.array([_slant(*photo) for photo in zip(to_unit, square_on, strict=True)])
+    spread = np.array([USUAL_POSE if known is None else KNOWN_SLANT for known in square_on])
+    zoom = np.log(to_unit[:, 0, 0] / np.median(to_unit[:, 0, 0]))
+    poses = _upright(_chained(len(sizes), links, here, there), slant, zoom)
+    missed = np.zeros(len(links))
+    for _ in range(MOST_STEPS if links else 0):
+        errors, slopes = _tie_errors(poses[first], poses[second], here, there)
+        missed = np.sqrt((errors**2).mean(axis=1))
+        # Cauchy weights, tightening as the fit improves, let a false link go.
+        trust = 1 / (1 + (missed / max(3 * np.median(missed), 3 * TIE_ERROR)) ** 2)
+        weight = (np.sqrt(trust) / TIE_ERROR)[:, None]
+        step = _solved(
+            len(sizes),
+            (np.column_stack([first, second]), errors * weight, slopes * weight[..., None]),
+            (np.arange(len(sizes))[:, None], *_pose_errors(poses, slant, zoom, spread)),
+        )
+        step /= np.maximum(np.abs(step[:, [0, 1, 3, 4, 6, 7]]).max() / 0.2, 1)
+        poses = poses @ (np.eye(3) + np.tensordot(step, _MOVES, 1))
+        poses /= poses[:, 2:, 2:]
+        if np.abs(step).max() < 1e-4:
+            break
+    to_wall = _upright(poses, slant, zoom) @ to_unit
+    to_wall[:, :2] /= np.median(to_unit[:, 0, 0])
+    return to_wall, missed
+
+
+def _to_unit(size: tuple[int, int]) -> Array:
+    matrix = np.eye(3)
+    matrix[:2, 2] = -centre(size)
+    matrix[:2] /= np.hypot(*size) / 2
+    return matrix
+
+
+def _slant(to_unit: Array, square_on: Array | None) -> Array:
+    """From the square-on view to the photo, with the centre, its zoom and its turn kept."""
+    if square_on is None:
+        return np.eye(3)
+    flat = square_on @ np.linalg.inv(to_unit)
+    _, _, _, _, log_zoom, turn = _pose(flat[None])[0]
+    similar = _similarity(np.exp(log_zoom + 1j * turn), complex(*flat[:2, 2] / flat[2, 2]))
+    return np.asarray(np.linalg.inv(flat) @ similar)
+
+
+def _similarity(factor: complex, shift: complex) -> Array:
+    a, b = factor.real, factor.imag
+    return np.array([[a, -b, shift.real], [b, a, shift.imag], [0, 0, 1]])
+
+
+def _chained(count: int, links: Links, here: Array, there: Array) -> Array:
+    """A start along the surest links. Similarities, unlike homographies, cannot run away."""
+    poses = np.tile(np.eye(3), (count, 1, 1))
+    if not links:
+        return poses
+    place = {pair: index for index, pair in enumerate(links)}
+    doubt = [1 / link.evidence for link in links.values()]
+    graph = sparse.csr_array((doubt, tuple(np.array(list(links), np.int32).T)), (count, count))
+    order, parents = csgraph.breadth_first_order(csgraph.minimum_spanning_tree(graph), 0, False)
+    for photo, parent in zip(order[1:].tolist(), parents[order[1:]].tolist(), strict=True):
+        index = place.get((photo, parent), place.get((parent, photo)))
+        ends = here[index] @ [1, 1j], there[index] @ [1, 1j]
+        ours, theirs = ends if (photo, parent) in place else ends[::-1]
+        turn = np.vdot(ours - ours.mean(), theirs - theirs.mean())
+        factor = turn / abs(turn) * theirs.std() / ours.std()
+        poses[photo] = poses[parent] @ _similarity(factor, theirs.mean() - factor * ours.mean())
+    return poses
+
+
+def _pose(poses: Array) -> Array:
+    """At each photo's centre: two of stretch, two of perspective, the log of zoom, and turn."""
+    poses = poses / poses[:, 2:, 2:]
+    (a, b), (c, d) = np.moveaxis(poses[:, :2, :2] - poses[:, :2, 2:] * poses[:, 2:, :2], 0, -1)
+    similar = (a + d + 1j * (c - b)) / 2
+    stretch = (a - d + 1j * (c + b)) / 2 / similar
+    zoom = np.log(np.abs(a * d - b * c)) / 2
+    return np.column_stack([stretch.real, stretch.imag, poses[:, 2, :2], zoom, np.angle(similar)])
+
+
+def _upright(poses: Array, slant: Array, zoom: Array) -> Array:
+    """Turn and resize the wall, so that its median photo is upright and keeps its size."""
+    pose = _pose(poses @ slant)
+    ways = np.exp(1j * pose[:, 5])
+    usual = ways[np.abs(ways[:200, None] - ways).sum(axis=1).argmin()]
+    turn = np.angle(usual) + np.median(np.angle(ways / usual))
+    return np.asarray(_similarity(np.exp(-np.median(pose[:, 4] + zoom) - 1j * turn), 0) @ poses)
+
+
+def _tie_errors(ours: Array, theirs: Array, here: Array, there: Array) -> tuple[Array, Array]:
+    """Each link's (2 * ties) errors in its second photo, and their (2 * ties, 16) slopes."""
+    across = np.linalg.inv(theirs) @ ours
+    start = np.insert(here, 2, 1, axis=2)
+    end = start @ across.mT
+    moved_ours = across[:, None] @ np.einsum("mij,ltj->ltim", _MOVES, start)
+    moves = np.concatenate([moved_ours, -np.einsum("mij,ltj->ltim", _MOVES, end)], axis=3)
+    landed = end[..., :2] / end[..., 2:]
+    slopes = (moves[:, :, :2] - landed[..., None] * moves[:, :, 2:]) / end[..., 2:, None]
+    return (landed - there).reshape(len(here), -1), slopes.reshape(len(here), -1, 16)
+
+
+def _pose_errors(poses: Array, slant: Array, zoom: Array, spread: Array) -> tuple[Array, Array]:
+    """How unusual each photo's pose is, (photos, 6), and the (photos, 6, 8) slopes of that."""
+    nudge = 1e-6
+    pose = _pose(poses @ slant)
+    nudged = np.dstack([_pose(poses @ (np.eye(3) + nudge * move) @ slant) for move in _MOVES])
+    slopes = ((nudged - pose[..., None] + np.pi) % (2 * np.pi) - np.pi) / nudge
+    pose[:, 4] += zoom
+    # A close-up or a turned camera is no fault of the plane's.
+    weight = 1 / np.hypot(spread, pose * [0.3, 0.3, 0.3, 0.3, 1, 1])
+    return pose * weight, slopes * weight[..., None]
+
+
+def _solved(count: int, *terms: tuple[Array, Array, Array]) -> Array:
+    """The (photos, 8) Gauss-Newton step for terms of (their photos, errors, slopes)."""
+    normal = sparse.eye_array(8 * count, format="csc") * 1e-3  # the wall may lie anywhere
+    pull = np.zeros(8 * count)
+    for photos, errors, slopes in terms:
+        unknowns = (8 * photos[..., None] + np.arange(8)).reshape(len(photos), -1)
+        rows, columns = np.broadcast_arrays(unknowns[:, :, None], unknowns[:, None])
+        blocks = (slopes.mT @ slopes).ravel()
+        normal += sparse.csc_array((blocks, (rows.ravel(), columns.ravel())), normal.shape)
+        np.subtract.at(pull, unknowns, np.einsum("le,leu->lu", errors, slopes))
+    factors = splu(normal, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    return np.asarray(factors.solve(pull).reshape(count, 8))
