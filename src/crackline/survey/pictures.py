@@ -1,6 +1,7 @@
 """Pictures of what was found, as RGB or grey uint8 arrays."""
 
 from collections.abc import Sequence
+from typing import Protocol
 
 import cv2
 import numpy as np
@@ -9,19 +10,42 @@ import simplejpeg
 from crackline.values.arrays import Array, Grey, Points
 from crackline.values.crack import Crack
 from crackline.values.inspection import Inspection
-from crackline.values.photo import Photo
 
 LONGEST_PX = 2560  # of an overlay; photos are halved until they fit
 LINE_RGB = (0, 229, 255)  # no wall is this colour, and a dark edge shows it to every eye
 WHITE, BLACK = (255, 255, 255), (0, 0, 0)
 PX_PER_THICKNESS = 650  # lines stay a pixel wide when the picture is shown this small
 NUMBERED = 300  # more numbers than this would hide the wall; the longest cracks get them
+# From mild to severe. After the blue, each is darker than the last, which every eye can follow.
+SEVERITY_RGB = np.array(
+    [(110, 195, 245), (250, 232, 70), (250, 160, 10), (232, 72, 24), (190, 20, 120), (96, 24, 180)]
+)
 
 
-def overlay(photo: Photo, cracks: Sequence[Crack], longest_px: int = LONGEST_PX) -> Array:
+class Pictured(Protocol):
+    """A photo, or a raster that is too large to hold."""
+
+    @property
+    def size(self) -> tuple[int, int]: ...
+
+    def rgb(self, longest_px: int, /) -> Array: ...
+
+
+def severity_rgb(rank: int | None, classes: int) -> tuple[int, int, int]:
+    """The colour of class `rank`, from 0 for the mildest of `classes`; None is ungraded."""
+    if rank is None:
+        return LINE_RGB
+    last = min(max(classes, 4), len(SEVERITY_RGB)) - 1  # the worst of a few classes is still red
+    at = rank / max(classes - 1, 1) * last
+    steps = np.arange(len(SEVERITY_RGB))
+    at = int(at) if classes <= len(steps) else at
+    red, green, blue = (round(np.interp(at, steps, channel)) for channel in SEVERITY_RGB.T)
+    return red, green, blue
+
+
+def overlay(photo: Pictured, cracks: Sequence[Crack], longest_px: int = LONGEST_PX) -> Array:
     """The photo with each crack drawn and numbered as in cracks.csv."""
-    canvas = photo.rgb(longest_px)
-    canvas = canvas.copy() if canvas is photo.stored else canvas
+    canvas = photo.rgb(longest_px).copy()
     zoom = np.divide(canvas.shape[1::-1], photo.size)
     thickness = max(round(max(canvas.shape) / PX_PER_THICKNESS), 1)
     lines = [_fixed_point(branch, zoom) for crack in cracks for branch in crack.branches]
@@ -33,16 +57,21 @@ def overlay(photo: Photo, cracks: Sequence[Crack], longest_px: int = LONGEST_PX)
     return canvas
 
 
-def heat_picture(photo: Photo, found: Inspection, longest_px: int = LONGEST_PX) -> Array:
+def heat_picture(photo: Pictured, found: Inspection, longest_px: int = LONGEST_PX) -> Array:
     """The network's response in colour over the dimmed photo."""
-    canvas = cv2.convertScaleAbs(photo.rgb(longest_px), alpha=0.6)
-    heat = cv2.resize(cv2.dilate(found.heat, np.ones((3, 3), np.uint8)), canvas.shape[1::-1])
+    return with_heat(photo.rgb(longest_px), found.heat)
+
+
+def with_heat(rgb: Array, heat: Grey) -> Array:
+    canvas = cv2.convertScaleAbs(rgb, alpha=0.6)
+    reach = max(round(heat.shape[1] / rgb.shape[1]) | 1, 3)  # or shrinking would lose thin lines
+    heat = cv2.resize(cv2.dilate(heat, np.ones((reach, reach), np.uint8)), canvas.shape[1::-1])
     colours = cv2.applyColorMap(heat, cv2.COLORMAP_INFERNO)[..., ::-1]
     opacity = np.minimum(heat / np.float32(96), 1)
     return cv2.blendLinear(colours, canvas, opacity, 1 - opacity)
 
 
-def before_and_after_onms(photo: Photo, found: Inspection) -> Array:
+def before_and_after_onms(photo: Pictured, found: Inspection) -> Array:
     """The network's whole response on the left, and the lines that ONMS kept on the right."""
     half_px = LONGEST_PX // 2
     return np.hstack([heat_picture(photo, found, half_px), overlay(photo, found.cracks, half_px)])
