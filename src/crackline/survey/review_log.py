@@ -101,6 +101,5 @@ def read_steps(survey: Survey, key: str) -> list[Step]:
 
 def write_steps(survey: Survey, key: str, steps: Sequence[Step]) -> None:
     """Returns once the steps are on the disk. Hold `survey.lock(REVIEWS)` from reading to here."""
-    survey.own_folder(REVIEWS)
     data = msgspec.json.encode(_Log(FORMAT, list(steps)), enc_hook=records.from_array)
     write_atomically(log_file(survey, key), data, durable=True)
