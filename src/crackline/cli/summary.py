@@ -1,7 +1,9 @@
 """The progress bar, and the table that ends a batch."""
 
 import sys
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
@@ -10,74 +12,125 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from crackline.cli import printable
-from crackline.survey.batch import Outcome
+from crackline.cli import complain, printable
+from crackline.survey.batch import Progress, Tally, inspect_files
+from crackline.survey.grading import read_grading
+from crackline.values.inspection import Inspection
+from crackline.values.scale import NO_SCALE
+from crackline.values.settings import Settings
+from crackline.values.units import Units, length_text
 
 SHOWN = 10
 T = TypeVar("T")
 
 
-def with_progress(items: Iterable[T], total: int, doing: str = "Inspecting") -> Iterable[T]:
-    if not sys.stderr.isatty():
-        return items
-    from rich.progress import track
+def run_batch(paths: list[Path], output: Path, settings: Settings, scheduler: str | None) -> int:
+    """Inspect with a progress bar, print the summary, and return the exit status."""
+    summary = Summary()
+    with progress_bar("Inspecting") as show:
 
-    return track(items, doing, total, console=Console(stderr=True), transient=True)
+        def note(progress: Progress) -> None:
+            show(progress.done, progress.total)
+            if outcome := progress.outcome:
+                for record in outcome.records:
+                    summary.add(outcome.path, record.found, record.clip and record.clip.label)
+                if problem := outcome.failed or (outcome.skipped and f"skipped {outcome.skipped}"):
+                    complain(problem)
+
+        tally = inspect_files(paths, output, settings, progress=note, scheduler=scheduler)
+    summary.show(tally)
+    return 1 if tally.failed or not tally.inspected else 0
+
+
+@contextmanager
+def progress_bar(doing: str) -> Iterator[Callable[[float, float], None]]:
+    """A function to call with how much is done, of how much. Only a terminal shows the bar."""
+    if not sys.stderr.isatty():
+        yield lambda _done, _total: None
+        return
+    import rich.progress
+
+    with rich.progress.Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(doing, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def with_progress(items: Iterable[T], total: int, doing: str = "Inspecting") -> Iterator[T]:
+    with progress_bar(doing) as show:
+        for done, item in enumerate(items):
+            show(done, total)
+            yield item
 
 
 @dataclass
 class Summary:
-    """Counts for the whole batch, and table rows for the photos with the most cracking."""
+    """Counts for the whole batch, and the few photos with the most cracking."""
 
     photos: int = 0
     cracked: int = 0
     cracks: int = 0
     unscaled: int = 0
-    skipped: int = 0
-    failed: int = 0
-    worst: list[tuple[float, list[str]]] = field(default_factory=list)
+    flags: Counter[str] = field(default_factory=Counter)
+    hints: Counter[str] = field(default_factory=Counter)
+    worst: list[tuple[float, str, Inspection]] = field(default_factory=list)
 
-    def add(self, outcome: Outcome) -> None:
-        self.skipped += outcome.skipped is not None
-        self.failed += outcome.failed is not None
-        if outcome.record is None:
-            return
-        found = outcome.record.found
+    def add(self, path: Path, found: Inspection, part: str | None = None) -> None:
         self.photos += 1
         self.cracked += found.cracked
         self.cracks += len(found.cracks)
         self.unscaled += found.scale is None
-        unit = "px" if found.scale is None else "mm"
+        self.flags.update(found.flags)
+        self.hints.update(filter(None, [found.scale_hint]))
         length = sum(crack.length_mm or crack.length_px for crack in found.cracks)
-        widths = [crack.max_width_mm or crack.max_width_px for crack in found.cracks]
-        widest = max(filter(None, widths), default=None)
-        cells = [
-            printable(str(Path(*outcome.path.parts[-2:]))),
-            "cracked" if found.cracked else "none found",
-            f"{found.score:.2f}",
-            str(len(found.cracks)),
-            f"{length:,.0f} {unit}" if length else "",
-            f"{widest:.2f} {unit}" if widest else "",
-        ]
-        self.worst = sorted([*self.worst, (length, cells)], key=lambda row: -row[0])[:SHOWN]
+        if len(self.worst) < SHOWN or length > self.worst[-1][0]:
+            name = ", ".join(filter(None, [str(Path(*path.parts[-2:])), part]))
+            rows = [*self.worst, (length, name, found)]
+            self.worst = sorted(rows, key=lambda row: -row[0])[:SHOWN]
 
-    def show(self, survey: Path) -> None:
+    def show(self, tally: Tally) -> None:
         console = Console(markup=False, highlight=False, emoji=False)
         table = Table(box=None, pad_edge=False)
         table.add_column("Photo", overflow="fold")
-        table.add_column("Verdict", no_wrap=True)
-        for heading in ("Score", "Cracks", "Length", "Widest"):
+        table.add_column("Verdict")
+        for heading in ("Score", "Cracks", "Length"):
             table.add_column(heading, justify="right", no_wrap=True)
-        for _, cells in self.worst:
-            table.add_row(*map(Text, cells))
+        table.add_column("Widest")
+        units = read_grading(tally.survey).units
+        for length, name, found in self.worst:
+            table.add_row(*map(Text, [printable(name), *_cells(found, length, units)]))
         if self.photos:
             console.print(table)
         if self.photos > SHOWN:
             console.print(f"... and {self.photos - SHOWN} more")
-        console.print(
-            f"\nPhotos: {self.photos} inspected, {self.cracked} cracked, {self.skipped} skipped, "
-            f"{self.failed} failed. Cracks: {self.cracks}.\nSurvey: {printable(str(survey))}",
-            soft_wrap=True,
+        for line in ["", *self._lines(tally)]:
+            console.print(printable(line), soft_wrap=True)
+
+    def _lines(self, tally: Tally) -> Iterator[str]:
+        reused = f" ({tally.reused} with no new detection)" if tally.reused else ""
+        yield (
+            f"Photos: {self.photos} inspected{reused}, {self.cracked} cracked, "
+            f"{len(tally.skipped)} skipped, {len(tally.failed)} failed. Cracks: {self.cracks}."
         )
+        yield f"Survey: {tally.survey.folder}"
+        if self.flags:
+            counts = ", ".join(f"{count} {flag}" for flag, count in self.flags.most_common())
+            yield f"Fine cracks may not show in some photos: {counts}."
+        if tally.missing:
+            yield (
+                f"Files no longer where the survey left them: {tally.missing}. Their cracks are "
+                "kept; inspect them where they are now to link them again."
+            )
+        for hint, count in self.hints.most_common(SHOWN):
+            yield f"{hint} ({count} of {self.photos})"
         if self.unscaled:
-            console.print("No scale, so sizes are in pixels. For millimetres, give --mm-per-px.")
+            yield NO_SCALE
+
+
+def _cells(found: Inspection, length: float, units: Units) -> list[str]:
+    verdict = ", ".join(["cracked" if found.cracked else "none found", *found.flags])
+    cells = [verdict, f"{found.score:.2f}", str(len(found.cracks))]
+    if not found.cracks:
+        return [*cells, "", f"would show {found.finest_text(units)}" if found.quality else ""]
+    widest = max(found.cracks, key=lambda crack: crack.max_width_mm or crack.max_width_px or 0)
+    total = length_text(length, units) if found.scale else f"{length:,.0f} px"
+    return [*cells, total, widest.width_text(units)]

@@ -1,4 +1,4 @@
-"""Find the photos among files and folders, as they come off a camera card."""
+"""Find the photos and videos among files and folders, as they come off a camera card."""
 
 import os
 import re
@@ -13,14 +13,17 @@ def _suffixes(names: str) -> frozenset[str]:
     return frozenset(f".{name}" for name in names.split())
 
 
-PHOTOS = _suffixes("jpg jpeg jpe jfif mpo png tif tiff webp heic heif hif avif bmp")
+PHOTOS = _suffixes("jpg jpeg jpe jfif mpo png tif tiff btf gtiff webp heic heif hif avif bmp")
+VIDEOS = _suffixes("mp4 mov m4v avi mkv webm mts")
 RAW = _suffixes("3fr arw cr2 cr3 crw dng gpr iiq nef nrw orf pef raf raw rw2 sr2 srw x3f")
 SIDECARS = _suffixes(
-    "aae bin ctg dat db ind ini json lrf lrv mrk nav obs pp3 prj rtk scr srt tfw thm xml xmp"
+    "aae bin ctg dat db ind ini json lrf lrv mrk msk nav obs ovr pp3 prj rtk scr srt tfw thm tifw "
+    "wld xml xmp"
 )
 SYSTEM_FOLDERS = frozenset({"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir"})
 THERMAL_NAME = re.compile(r"(?i)^(DJI_.*_[TR]|IRX_\d+|FLIR\d+)\.\w+$")
 THERMAL_TAG = re.compile(rb"ImageSource(=.|>)Infrared")
+HEIGHTS_NAME = re.compile(r"(?i)^(.*[_ -])?d[set]m\.tiff?$")  # as mapping programs name them
 THERMAL = "a thermal picture, too coarse to show cracks"
 
 
@@ -28,12 +31,12 @@ THERMAL = "a thermal picture, too coarse to show cracks"
 class Listing:
     """The files to inspect, and a line for each that was left out or could not be reached."""
 
-    photos: list[Path] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     failed: list[str] = field(default_factory=list)
 
 
-def list_photos(paths: Iterable[Path], is_output: Callable[[Path], bool]) -> Listing:
+def list_files(paths: Iterable[Path], is_output: Callable[[Path], bool]) -> Listing:
     """Walk `paths` in a fixed order. A file that is named outright is tried whatever its suffix.
 
     `is_output` picks out crackline's own folders and files, so that overlays are not inspected.
@@ -50,8 +53,10 @@ def list_photos(paths: Iterable[Path], is_output: Callable[[Path], bool]) -> Lis
                 listing.skipped.append(f"{path}: a raw file; export it as JPEG or TIFF")
             elif THERMAL_NAME.match(path.name):
                 listing.skipped.append(f"{path}: {THERMAL}")
-            elif suffix in PHOTOS or not is_folder:
-                listing.photos.append(path)
+            elif is_folder and HEIGHTS_NAME.match(path.name):
+                listing.skipped.append(f"{path}: named as a height model, not a picture")
+            elif suffix in PHOTOS or suffix in VIDEOS or not is_folder:
+                listing.files.append(path)
             else:
                 listing.skipped.append(f"{path}: not a kind of file that crackline reads")
     return listing

@@ -1,23 +1,81 @@
 """Write a file whole or not at all."""
 
 import os
-import uuid
+import secrets
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
+
+DRAFTS = ".*.part"
+BUSY_PAUSES_S = (0.01, 0.05, 0.2, 0.5)  # Windows refuses to replace a file while it is being read
 
 
-def write_atomically(path: Path, data: bytes, durable: bool = False) -> None:
+@contextmanager
+def atomically(path: Path, durable: bool = False) -> Iterator[BinaryIO]:
     """Readers see the old file or the new one, even if the process is killed or the disk fills.
 
     `durable` also waits for the disk, for what cannot be worked out again after a power cut.
     """
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    draft = _draft_of(path)
     try:
-        with draft.open("wb") as file:
-            file.write(data)
+        with _writing(draft, path) as file:
+            yield file
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
+        _replace(draft, path)
+    except BaseException:
         draft.unlink(missing_ok=True)
+        raise
+
+
+def write_atomically(path: Path, data: bytes, durable: bool = False) -> None:
+    with atomically(path, durable) as file:
+        file.write(data)
+
+
+def write_together(files: Mapping[Path, bytes], remove: Sequence[Path] = ()) -> None:
+    """Delete `remove`, then replace `files` in order; but only once all are on the disk."""
+    drafts = {path: _draft_of(path) for path in files}
+    try:
+        for path, draft in drafts.items():
+            with _writing(draft, path) as file:
+                file.write(files[path])
+        for path in remove:
+            path.unlink(missing_ok=True)
+        for path, draft in drafts.items():
+            _replace(draft, path)
+    except BaseException:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+        raise
+
+
+def _draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name[:20]}.{secrets.token_hex(8)}.part")
+
+
+@contextmanager
+def _writing(draft: Path, path: Path) -> Iterator[BinaryIO]:
+    try:
+        if not draft.parent.is_dir():
+            draft.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("wb") as file:
+            yield file
+    except OSError as error:
+        if error.filename in (None, str(draft)):
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
+
+
+def _replace(draft: Path, path: Path) -> None:
+    for pause_s in (*BUSY_PAUSES_S, None):
+        try:
+            draft.replace(path)
+            return
+        except OSError as error:
+            if pause_s is None or not isinstance(error, PermissionError):
+                raise OSError(error.errno, error.strerror, str(path)) from error
+            time.sleep(pause_s)

@@ -1,94 +1,202 @@
-"""Inspect many photos into a survey, several at a time."""
+"""Inspect photos, videos and orthomosaics into a survey, doing only what is not done yet."""
 
-import hashlib
 import os
-from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+import threading
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
-
-from crackline.detect.enhance import even_light
-from crackline.detect.prepare import prepare
-from crackline.pipeline import inspect
-from crackline.sources.files import THERMAL, is_thermal
-from crackline.sources.photos import decode_photo, read_file
-from crackline.survey import pictures
-from crackline.survey.atomic import write_atomically
-from crackline.survey.folder import Survey, key_of
-from crackline.survey.record import Record
+from crackline.detect.network import load_network
+from crackline.sources.files import VIDEOS, list_files
+from crackline.sources.tiffs import is_orthomosaic
+from crackline.survey.folder import Survey, is_output
+from crackline.survey.jobs import Job, Product, drawn_kinds, failure
+from crackline.survey.jobs import Outcome as Outcome
+from crackline.survey.keys import Keys
+from crackline.survey.schedule import write_schedule
+from crackline.survey.workers import SMALL_AT_ONCE, SMALL_BYTES, Workers, WorkersError
 from crackline.values.errors import InputError
-from crackline.values.photo import Photo
 from crackline.values.settings import Settings
 
-MOST_WORKERS = 4  # each holds a photo in memory, and the network already uses every core
+PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """What became of one file: a record, or one line on why it was skipped or failed."""
+class Progress:
+    """`done` of `total` files. `outcome` is None at the start, and part-way through a large file."""
 
-    path: Path
-    record: Record | None = None
-    skipped: str | None = None
-    failed: str | None = None
-
-
-def inspect_files(survey: Survey, paths: Iterable[Path], settings: Settings) -> Iterator[Outcome]:
-    """Inspect and save each photo, and yield the outcomes in order. A bad file stops no other."""
-    workers = min(os.cpu_count() or 1, MOST_WORKERS)
-    pool = ThreadPoolExecutor(workers)
-    waiting: deque[Future[Outcome]] = deque()
-    try:
-        for path in paths:
-            waiting.append(pool.submit(inspect_file, survey, path, settings))
-            if len(waiting) > 2 * workers:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    done: float
+    total: int
+    outcome: Outcome | None = None
 
 
-def inspect_file(survey: Survey, path: Path, settings: Settings) -> Outcome:
-    """Inspect one photo, and save its pictures and then its record."""
-    try:
-        relative = survey.relative_path(path)
-        key, data = key_of(relative), read_file(path)
-        photo = decode_photo(data, str(path))
-    except InputError as error:
-        return Outcome(path, failed=str(error))
-    except UnicodeEncodeError:
-        return Outcome(path, failed=f"{path}: the name is not valid Unicode; rename the file")
-    if is_thermal(photo):
-        return Outcome(path, skipped=f"{path}: {THERMAL}")
-    try:
-        found = inspect(
-            photo,
-            mm_per_px=settings.mm_per_px,
-            threshold=settings.threshold,
-            enhancement=settings.enhancement,
-            model=settings.model,
+@dataclass
+class Tally:
+    """How a batch ended. Of the files `inspected`, those `reused` needed no new detection.
+
+    `skipped` and `failed` have a line for each file. `missing` counts the survey's files that
+    are no longer where they were; their records are kept.
+    """
+
+    survey: Survey
+    inspected: int = 0
+    reused: int = 0
+    skipped: list[str] = field(default_factory=list)
+    failed: list[str] = field(default_factory=list)
+    missing: int = 0
+    cancelled: bool = False
+
+
+class _Cancelled(Exception):
+    pass
+
+
+def inspect_files(
+    paths: PathLike | Iterable[PathLike],
+    output: PathLike,
+    settings: Settings | None = None,
+    *,
+    progress: Callable[[Progress], None] | None = None,
+    cancel: threading.Event | None = None,
+    scheduler: str | None = None,
+) -> Tally:
+    """Inspect files, and folders of them, into the survey folder `output`.
+
+    Only what is new, changed or unfinished is detected, and a bad file stops no other.
+    `progress` is called in this thread as each file is saved. Setting `cancel` stops the batch
+    and keeps what is finished. `scheduler` is the address of a Dask cluster to run on.
+    Raises `InputError` if there is nothing to inspect.
+    """
+    given = [Path(paths)] if isinstance(paths, str | os.PathLike) else list(map(Path, paths))
+    settings, tell = settings or Settings(), progress or (lambda _: None)
+
+    def check() -> None:
+        if cancel is not None and cancel.is_set():
+            raise _Cancelled
+
+    load_network(settings.model, settings.device)
+    listing = list_files(given, is_output)
+    total = len(listing.files)
+    for left_out in [
+        *(Outcome(Path(), skipped=line) for line in listing.skipped),
+        *(Outcome(Path(), failed=line) for line in listing.failed),
+    ]:
+        tell(Progress(0, total, left_out))
+    if not listing.files:
+        raise InputError(f"no photos in {', '.join(map(str, given[:3]))}")
+    with closing(_workers(settings, check, scheduler)) as workers:
+        tally = Tally(Survey.create(output), skipped=listing.skipped, failed=listing.failed)
+        done = 0
+
+        def advance(share: float) -> None:
+            tell(Progress(done + share, total))
+            check()
+
+        batch = _Batch(tally.survey, listing.files, workers, advance)
+        try:
+            advance(0)
+            with closing(batch.outcomes()) as outcomes:
+                for outcome in outcomes:
+                    done += 1
+                    _count(tally, outcome)
+                    tell(Progress(done, total, outcome))
+                    check()
+        except _Cancelled:
+            tally.cancelled = True
+        except BaseException:
+            with suppress(OSError, InputError):  # the first cause is the one to report
+                write_schedule(tally.survey)
+            raise
+    tally.missing = batch.keys.missing()
+    write_schedule(tally.survey)
+    return tally
+
+
+def _workers(settings: Settings, check: Callable[[], None], scheduler: str | None) -> Workers:
+    if scheduler is None:
+        return Workers(settings, check)
+    from crackline.survey.cluster import Cluster
+
+    return Cluster(settings, check, scheduler)
+
+
+def _count(tally: Tally, outcome: Outcome) -> None:
+    tally.inspected += bool(outcome.records)
+    tally.reused += outcome.reused
+    tally.skipped += filter(None, [outcome.skipped])
+    tally.failed += filter(None, [outcome.failed])
+
+
+class _Batch:
+    """Sorts the files by kind, hands them out, and is the only one to write what comes back."""
+
+    def __init__(
+        self,
+        survey: Survey,
+        files: Sequence[Path],
+        workers: Workers,
+        advance: Callable[[float], None],
+    ) -> None:
+        self._survey, self._workers, self._advance = survey, workers, advance
+        self._files = list(zip(files, survey.relative_paths(files), strict=True))
+        survey.sweep()
+        self.keys = Keys(survey, [path for _, path in self._files if _is_unicode(path)])
+
+    def outcomes(self) -> Generator[Outcome, None, None]:
+        small, large, slow = [], [], []
+        for path, relative in self._files:
+            if not _is_unicode(relative):
+                yield Outcome(path, failed=f"{path}: the name is not valid Unicode; rename it")
+            elif path.suffix.lower() in VIDEOS or is_orthomosaic(path):
+                slow.append((path, relative))
+            else:
+                (small if _bytes(path) <= SMALL_BYTES else large).append((path, relative))
+        groups = (
+            [self._job(*file) for file in small[first : first + SMALL_AT_ONCE]]
+            for first in range(0, len(small), SMALL_AT_ONCE)
         )
-    except InputError as error:
-        return Outcome(path, failed=f"{path}: {error}")
-    record = Record(relative, hashlib.sha256(data).hexdigest(), found, settings.enhancement)
-    for name, picture in _pictures(photo, record, settings):
-        write_atomically(survey.folder / name.format(key), picture)
-    survey.save(record)
-    return Outcome(path, record)
+        yield from map(self._saved, self._workers.small_photos(groups, len(small)))
+        yield from map(self._saved, self._workers.photos(self._job(*file) for file in large))
+        for path, relative in slow:
+            try:
+                yield self._slow_file(path, relative)
+            except WorkersError:
+                raise
+            except InputError as error:
+                yield failure(path, error)
+
+    def _job(self, path: Path, relative: str) -> Job:
+        key = self.keys.key(relative)
+        try:
+            earlier = self._survey.record_file(key).read_bytes()
+        except FileNotFoundError:
+            return Job(path, relative, key)
+        return Job(path, relative, key, earlier, drawn_kinds(self._survey, key))
+
+    def _saved(self, product: Product) -> Outcome:
+        if product.encoded and (record := product.outcome.record):
+            self._survey.store(record.key, product.encoded, product.pictures)
+        return product.outcome
+
+    def _slow_file(self, path: Path, relative: str) -> Outcome:
+        if path.suffix.lower() in VIDEOS:
+            from crackline.survey.shots import inspect_shots
+
+            settings = self._workers.settings
+            return inspect_shots(self._survey, path, self.keys, settings, self._advance)
+        from crackline.survey.orthomosaic import inspect_orthomosaic
+
+        job = self._job(path, relative)
+        return inspect_orthomosaic(self._survey, job, self._workers, self._advance)
 
 
-def _pictures(photo: Photo, record: Record, settings: Settings) -> Iterator[tuple[str, bytes]]:
-    found = record.found
-    yield "overlays/{}.jpg", pictures.as_jpeg(pictures.overlay(photo, found.cracks))
-    if "heatmap" in settings.save:
-        yield "heatmaps/{}.jpg", pictures.as_jpeg(pictures.heat_picture(photo, found))
-    if "mask" in settings.save:
-        yield "masks/{}.png", pictures.as_png(found.mask() * np.uint8(255))
-    if "enhanced" in settings.save:
-        yield "enhanced/{}.png", pictures.as_png(even_light(*prepare(photo, record.enhancement)))
-    if "onms" in settings.save:
-        yield "onms/{}.jpg", pictures.as_jpeg(pictures.before_and_after_onms(photo, found))
+def _bytes(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except OSError:  # reading it will name the cause
+        return 0
+
+
+def _is_unicode(text: str) -> bool:
+    return text.isascii() or text.encode(errors="ignore").decode() == text

@@ -1,30 +1,69 @@
 """A survey: a plain folder of records, pictures and cracks.csv."""
 
-import hashlib
 import os
-import re
-from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from functools import cache
+from pathlib import Path, PurePath
 from typing import Self
 
 import msgspec
 
 from crackline.survey import record as records
-from crackline.survey.atomic import write_atomically
+from crackline.survey.atomic import DRAFTS, write_atomically, write_together
 from crackline.survey.record import Record
+from crackline.survey.record import key_of as key_of
 from crackline.values.errors import InputError
 
 MARKER, RECORDS, SCHEDULE = "survey.json", "records", "cracks.csv"
-PICTURE_FOLDERS = ("overlays", "heatmaps", "masks", "enhanced", "onms")
-OWN_NAMES = frozenset({RECORDS, SCHEDULE, *PICTURE_FOLDERS})
+# Each kind of picture that a record may have. The overlay is written last and deleted first, so
+# where there is one, every picture of that record is up to date.
+PICTURES = {
+    "mosaic": "mosaics/{}.jpg",
+    "overview": "overviews/{}.jpg",
+    "heatmap": "heatmaps/{}.jpg",
+    "mask": "masks/{}.png",
+    "enhanced": "enhanced/{}.png",
+    "onms": "onms/{}.jpg",
+    "overlay": "overlays/{}.jpg",
+}
+SOURCE_PICTURES = ("mosaic", "overview")  # of the wall alone, so no setting makes them stale
+PICTURE_FOLDERS = tuple(name.split("/")[0] for name in PICTURES.values())
+# All that crackline writes at the top of a survey. None of it is ever taken for a photo.
+OWN_NAMES = frozenset(
+    {
+        RECORDS,
+        SCHEDULE,
+        *PICTURE_FOLDERS,
+        "annotated",
+        "comparison",
+        "comparison.json",
+        "elevations",
+        "frames",
+        "grading.json",
+        "live",
+        "reviews",
+        "stitch.json",
+        "uploads",
+    }
+)
 
 
 class _Marker(msgspec.Struct):
     format: int
 
 
-class _Located(msgspec.Struct):
+class _Shot(msgspec.Struct):
+    shot: int
+
+
+class Entry(msgspec.Struct):
+    """The few fields of a record that say which file it is of."""
+
     path: str
+    sha256: str
+    file_bytes: int | None = None
+    clip: _Shot | None = None
 
 
 class Survey:
@@ -43,60 +82,146 @@ class Survey:
     def create(cls, folder: str | os.PathLike[str]) -> Self:
         """Open the survey in `folder`, or start one there without touching other files."""
         path = Path(folder)
+        if path.is_file():
+            raise InputError(f"{path}: is a file, and a survey is a folder; choose another name")
+        # Looked for before the marker, which another run may be about to write ahead of them.
+        taken = sorted(name for name in OWN_NAMES if (path / name).exists())
         if not (path / MARKER).exists():
-            if taken := sorted(name for name in OWN_NAMES if (path / name).exists()):
+            if taken:
                 raise InputError(
                     f"{path}: holds {taken[0]} but is not a survey; choose another folder"
                 )
-            write_atomically(path / MARKER, msgspec.json.encode(_Marker(records.FORMAT)))
+            marker = msgspec.json.encode(_Marker(records.FORMAT))
+            write_atomically(path / MARKER, marker, durable=True)
         return cls(path)
+
+    def lock(self, name: str) -> AbstractContextManager[object]:
+        """Keep other threads and processes out. A killed process's lock is freed by the system."""
+        from filelock import FileLock
+
+        return FileLock(self._real / f".{name}.lock", is_singleton=True, poll_interval=0.005)
+
+    def own_folder(self, name: str) -> Path:
+        """Make one of the folders in `OWN_NAMES`, whose pictures are never taken for photos."""
+        if name not in OWN_NAMES:
+            raise ValueError(f"{name} is not in OWN_NAMES")
+        (self.folder / name).mkdir(exist_ok=True)
+        return self.folder / name
 
     def relative_path(self, photo: Path) -> str:
         """How a record refers to `photo`, so that both can be moved together."""
-        real = photo.parent.resolve() / photo.name
-        try:
-            return Path(os.path.relpath(real, self._real)).as_posix()
-        except ValueError:  # on another drive
-            return real.as_posix()
+        return self.relative_paths([photo])[0]
+
+    def relative_paths(self, photos: Iterable[Path]) -> list[str]:
+        @cache
+        def prefix(folder: Path) -> str:
+            try:
+                relative = Path(os.path.relpath(folder.resolve(), self._real))
+            except ValueError:  # on another drive
+                relative = folder.resolve()
+            return (relative / "_").as_posix().removesuffix("_")
+
+        return [prefix(photo.parent) + photo.name for photo in photos]
+
+    def path_of(self, relative: str) -> Path:
+        return Path(os.path.normpath(os.path.join(self._real, relative)))  # noqa: PTH118
 
     def photo_path(self, record: Record) -> Path:
-        return Path(os.path.normpath(self._real / record.path))
+        return self.path_of(record.path)
 
-    def save(self, record: Record) -> None:
-        write_atomically(self._record_file(key_of(record.path)), records.encode(record))
+    def picture_file(self, key: str, kind: str = "overlay") -> Path:
+        return self.folder / PICTURES[kind].format(key)
+
+    def record_file(self, key: str) -> Path:
+        if key.startswith(".") or any(mark in key for mark in "/\\:\0"):
+            raise self._unknown(key)
+        return self.folder / f"{RECORDS}/{key}.json"
+
+    def save(self, record: Record, pictures: Mapping[str, bytes] | None = None) -> None:
+        """Write a record. If `pictures` are given, by kind, they replace all that it had."""
+        self.store(record.key, records.encode(record), pictures)
+
+    def store(self, key: str, encoded: bytes, pictures: Mapping[str, bytes] | None = None) -> None:
+        """`save` for a record that is encoded already."""
+        record_file, stale = self.record_file(key), []
+        files = {record_file: encoded}
+        with self.lock(RECORDS):
+            if pictures is not None:
+                kinds = [kind for kind in PICTURES if kind in pictures]
+                files |= {self.picture_file(key, kind): pictures[kind] for kind in kinds}
+                if record_file.exists():
+                    others = [k for k in PICTURES if k not in pictures and k not in SOURCE_PICTURES]
+                    stale = [self.picture_file(key, kind) for kind in ["overlay", *others]]
+            write_together(files, stale)
+
+    def remove(self, key: str) -> None:
+        """Forget a record and its pictures. The reviewer's decisions on it stay."""
+        with self.lock(RECORDS):
+            for kind in reversed(PICTURES):
+                self.picture_file(key, kind).unlink(missing_ok=True)
+            self.record_file(key).unlink(missing_ok=True)
+
+    def sweep(self) -> None:
+        """Delete the half-written files that a killed run left behind."""
+        with self.lock(RECORDS):
+            for folder in (RECORDS, *PICTURE_FOLDERS):
+                for draft in (self.folder / folder).glob(DRAFTS):
+                    draft.unlink(missing_ok=True)
+        with self.lock("schedule"):
+            for draft in self.folder.glob(f".{SCHEDULE}{DRAFTS}"):
+                draft.unlink(missing_ok=True)
 
     def record(self, key: str) -> Record:
-        file = self._record_file(key)
-        return records.decode(file.read_bytes(), str(file))
+        file = self.record_file(key)
+        try:
+            return records.decode(file.read_bytes(), str(file))
+        except FileNotFoundError as error:
+            raise self._unknown(key) from error
+
+    def version(self, key: str) -> tuple[int, ...]:
+        """A stamp that changes whenever the record does."""
+        try:
+            status = self.record_file(key).stat()
+        except FileNotFoundError as error:
+            raise self._unknown(key) from error
+        return status.st_ino, status.st_mtime_ns, status.st_size
+
+    def entries(self, skip_damaged: bool = False) -> Iterator[tuple[str, Entry]]:
+        """Each record's key and entry, in key order. Far cheaper than reading whole records."""
+        folder, decoder = self.folder / RECORDS, msgspec.json.Decoder(Entry)
+        for name in sorted(os.listdir(folder)) if folder.is_dir() else ():  # noqa: PTH208
+            if name.startswith(".") or not name.endswith(".json"):
+                continue
+            try:
+                data = (folder / name).read_bytes()
+                yield name.removesuffix(".json"), decoder.decode(data)
+            except FileNotFoundError:  # another run has just removed it
+                continue
+            except (msgspec.DecodeError, UnicodeDecodeError) as error:
+                records.check_format(records.format_of(data), str(folder / name))
+                if not skip_damaged:
+                    raise records.damaged(str(folder / name), error) from error
 
     def sources(self) -> dict[str, str]:
-        """Each photo's key and name, in name order.
+        """Each record's key and name, in name order. The shots of one video share its name.
 
-        A name is the photo's path from the deepest folder that holds all of them.
+        A name is the file's path from the deepest folder that holds all of them.
         """
-        paths = {}
-        for file in (self.folder / RECORDS).glob("[!.]*.json"):
-            try:
-                path = msgspec.json.decode(file.read_bytes(), type=_Located).path
-            except msgspec.DecodeError as error:
-                raise InputError(f"{file}: damaged record; inspect its photo again") from error
-            paths[file.stem] = Path(os.path.normpath(self._real / path)).parts
-        shared = len(os.path.commonprefix([parts[:-1] for parts in paths.values()]))  # noqa: RUF071
-        names = {key: Path(*parts[shared:]).as_posix() for key, parts in paths.items()}
-        return dict(sorted(names.items(), key=lambda item: item[1]))
+        real = str(self._real)
+        paths = [
+            (key, os.path.normpath(os.path.join(real, entry.path)))  # noqa: PTH118
+            for key, entry in self.entries()
+        ]
+        shared = os.path.commonprefix([path for _, path in paths]).rfind(os.sep) + 1  # noqa: RUF071
+        names = ((PurePath(path[shared:]).as_posix(), key) for key, path in paths)
+        return {key: name for name, key in sorted(names)}
 
     def __iter__(self) -> Iterator[tuple[str, Record]]:
         """Each photo's name and record, read one at a time."""
         return ((name, self.record(key)) for key, name in self.sources().items())
 
-    def _record_file(self, key: str) -> Path:
-        return self.folder / RECORDS / f"{key}.json"
-
-
-def key_of(path: str) -> str:
-    """A file name that is safe on any system, and differs for photos of one name."""
-    stem = re.sub(r"[^\w-]+", "_", PurePosixPath(path).stem)[:40]
-    return f"{stem}-{hashlib.sha256(path.encode()).hexdigest()[:10]}"
+    def _unknown(self, key: str) -> InputError:
+        return InputError(f"{self.folder}: has no photo with the key {key!r}")
 
 
 def is_output(path: Path) -> bool:

@@ -1,15 +1,21 @@
 """One photo's record, and its form as JSON. docs/survey-format.md describes the fields."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+import hashlib
+import re
+import unicodedata
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+from typing import Any, Literal
 
 import cv2
 import msgspec
 import numpy as np
 
 from crackline.values.arrays import Grey
+from crackline.values.clip import Clip
 from crackline.values.enhancement import Enhancement
 from crackline.values.errors import InputError
+from crackline.values.georeference import Georeference
 from crackline.values.inspection import Inspection
 
 FORMAT = 1
@@ -18,30 +24,88 @@ HEAT_LONGEST_PX = 1280
 
 @dataclass(frozen=True, eq=False)
 class Record:
-    """What the detector found in the photo at `path`, which is relative to the survey folder."""
+    """What the detector found in the picture at `path`, which is relative to the survey folder.
+
+    `key` names the record's files. It is made from the first path, and stays when the photo moves.
+    `file_bytes` finds a moved file without hashing every other. `modified_ns` is set for
+    orthomosaics and videos, which are too large to hash whenever they are opened.
+
+    A video has a record for each shot, with a `clip`. The first says how many `shots` there are
+    once all are saved, and has the hash of the flight log that lay beside the video.
+    """
 
     path: str
     sha256: str
     found: Inspection
-    enhancement: Enhancement = Enhancement()  # noqa: RUF009
+    enhancement: Enhancement = field(default_factory=Enhancement)
     format: int = FORMAT
+    key: str = ""
+    file_bytes: int | None = None
+    modified_ns: int | None = None
+    is_orthomosaic: bool = False
+    georeference: Georeference | None = None
+    clip: Clip | None = None
+    shots: int | None = None
+    log_sha256: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.key:
+            object.__setattr__(self, "key", key_of(self.path))
+
+    @property
+    def kind(self) -> Literal["photo", "orthomosaic", "video"]:
+        return "video" if self.clip else "orthomosaic" if self.is_orthomosaic else "photo"
+
+    @property
+    def part(self) -> int:
+        """The number of a video's shot; 0 for anything else."""
+        return self.clip.shot if self.clip else 0
 
 
 class _Versioned(msgspec.Struct):
     format: int
 
 
+def key_of(path: str) -> str:
+    """A file name that is safe on any system, and differs for photos of one name."""
+    # Archivers disagree on how to store other scripts, so only the hash speaks for those.
+    letters = unicodedata.normalize("NFKD", PurePosixPath(path).stem).encode("ascii", "ignore")
+    stem = re.sub(r"[^\w-]+", "_", letters.decode()).strip("_-")[:40] or "photo"
+    return f"{stem}-{hashlib.sha256(path.encode()).hexdigest()[:10]}"
+
+
+def as_stored(record: Record) -> Record:
+    """The record as it will be read back: with its small heat map."""
+    heat = _small(record.found.heat)
+    if heat is record.found.heat:
+        return record
+    return replace(record, found=replace(record.found, heat=heat))
+
+
 def encode(record: Record) -> bytes:
-    found = replace(record.found, heat=_small(record.found.heat))
-    return msgspec.json.encode(replace(record, found=found), enc_hook=_from_array)
+    return msgspec.json.encode(as_stored(record), enc_hook=from_array)
 
 
 def decode(data: bytes, name: str) -> Record:
     try:
-        check_format(msgspec.json.decode(data, type=_Versioned).format, name)
-        return msgspec.json.decode(data, type=Record, dec_hook=_to_array)
-    except msgspec.DecodeError as error:
-        raise InputError(f"{name}: damaged record ({error}); inspect its photo again") from error
+        record = _DECODER.decode(data)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        check_format(format_of(data), name)
+        raise damaged(name, error) from error
+    check_format(record.format, name)
+    return record
+
+
+def format_of(data: bytes) -> int:
+    """The format number of a stored file whose other fields may not be ours; 0 if it has none."""
+    try:
+        return msgspec.json.decode(data, type=_Versioned).format
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return 0
+
+
+def damaged(name: str, cause: Exception) -> InputError:
+    return InputError(f"{name}: damaged record ({cause}); inspect its photo again, or delete it")
 
 
 def check_format(number: int, name: str) -> None:
@@ -51,14 +115,14 @@ def check_format(number: int, name: str) -> None:
         )
 
 
-def _from_array(array: Any) -> object:
+def from_array(array: Any) -> object:
     """Images become PNG in base64, and numbers become lists with null for unknown."""
     if array.dtype == np.uint8:
         return cv2.imencode(".png", array)[1].tobytes()
     return array.tolist()
 
 
-def _to_array(_kind: type, value: object) -> object:
+def to_array(_kind: type, value: object) -> object:
     if not isinstance(value, str):
         return np.array(value, float)
     png = np.frombuffer(msgspec.convert(value, bytes), np.uint8)
@@ -72,3 +136,6 @@ def _small(heat: Grey) -> Grey:
     while max(heat.shape) > HEAT_LONGEST_PX:
         heat = cv2.dilate(heat, np.ones((2, 2), np.uint8), anchor=(0, 0))[::2, ::2]
     return heat
+
+
+_DECODER = msgspec.json.Decoder(Record, dec_hook=to_array)

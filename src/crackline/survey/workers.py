@@ -1,0 +1,115 @@
+"""Who does the work of a batch on this machine: threads, or for many small photos processes."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
+from typing import Any, TypeVar
+
+from crackline.survey.jobs import Job, Product, work
+from crackline.values.errors import InputError
+from crackline.values.settings import Settings
+
+MOST_THREADS = 4  # each holds a photo in memory, and the network already uses every core
+MOST_PROCESSES = 16
+SMALL_BYTES = 200_000  # in a photo this small, Python's own share of the time is the larger
+MANY_SMALL = 400  # from this many, processes repay the second that they take to start
+SMALL_AT_ONCE = 32
+PATIENCE_S = 0.2  # how soon a wait notices that the batch was cancelled
+
+T = TypeVar("T")
+Check = Callable[[], None]
+
+
+class WorkersError(InputError):
+    """The workers have failed, and not one file: the batch cannot go on."""
+
+
+class Workers:
+    """Runs functions several at a time, and never takes on more than it is about to finish.
+
+    `check` is called while waiting, and raises to stop.
+    """
+
+    def __init__(self, settings: Settings, check: Check) -> None:
+        self.settings, self._check = settings, check
+        self._threads = min(cores(), MOST_THREADS)
+        self._pool: Executor = ThreadPoolExecutor(self._threads)
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    def photos(self, jobs: Iterable[Job]) -> Iterator[Product]:
+        for products in self.map(work, ([job] for job in jobs)):
+            yield from products
+
+    def small_photos(self, groups: Iterable[list[Job]], count: int) -> Iterator[Product]:
+        """As `photos`, for `count` small ones that come in groups."""
+        if count < MANY_SMALL or cores() == 1 or self.settings.device != "cpu":
+            yield from self.photos(job for group in groups for job in group)
+            return
+        # Unlike the standard library's pool, loky does not run the user's own script again.
+        import loky
+
+        processes = min(cores(), MOST_PROCESSES, count // (MANY_SMALL // 2))
+        pool = loky.ProcessPoolExecutor(processes, initializer=_work_alone, initargs=(os.getpid(),))
+        try:
+            futures = (pool.submit(work, group, self.settings) for group in groups)
+            for products in self._in_order(futures, lambda: 3 * processes):
+                yield from products
+        except BrokenExecutor as error:
+            raise WorkersError(
+                "a worker process died, perhaps for want of memory; what was finished is saved"
+            ) from error
+        finally:
+            pool.shutdown(kill_workers=True)
+
+    def map(
+        self, function: Callable[[Any, Settings], T], items: Iterable[Any], ahead: int = 0
+    ) -> Iterator[T]:
+        """`function(item, settings)` for each item, in order; `ahead` limits those in hand."""
+        futures = (self._pool.submit(function, item, self.settings) for item in items)
+        return self._in_order(futures, lambda: ahead or self._threads + 1)
+
+    def _in_order(self, futures: Iterable[Future[T]], ahead: Callable[[], int]) -> Iterator[T]:
+        waiting: deque[Future[T]] = deque()
+        for future in futures:
+            waiting.append(future)
+            while waiting and (waiting[0].done() or len(waiting) > ahead()):
+                yield self._result(waiting.popleft())
+        while waiting:
+            yield self._result(waiting.popleft())
+
+    def _result(self, future: Future[T]) -> T:
+        while not future.done():
+            self._waiting()
+            wait([future], PATIENCE_S)
+        return future.result()
+
+    def _waiting(self) -> None:
+        self._check()
+
+
+def cores() -> int:
+    """Those that this process may use, which in a container are fewer than the machine has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _work_alone(parent: int) -> None:
+    """Each process keeps to one core, and ends if the batch that started it is killed."""
+    import signal
+    import threading
+    import time
+
+    import cv2
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    os.environ["CRACKLINE_THREADS"] = "1"
+    cv2.setNumThreads(1)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":  # elsewhere a dead parent's number stays
+        threading.Thread(target=watch, daemon=True).start()

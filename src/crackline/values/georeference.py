@@ -1,0 +1,57 @@
+"""Where an orthomosaic's pixels lie on the map."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from crackline.values.arrays import Points
+from crackline.values.extras import needs
+
+WGS84, UTM_NORTH, UTM_SOUTH = 4326, 32600, 32700
+
+
+@dataclass(frozen=True)
+class Georeference:
+    """A coordinate reference system as WKT, and the affine transform from pixels into it.
+
+    `transform` is a to f in x = a column + b row + c, y = d column + e row + f, counted from the
+    outer corner of the first pixel as GeoTIFF does. The methods take a crack's own x, y.
+    `metres_per_unit` is None where the units are degrees or are not stated.
+    `on_earth` is false for a site grid, or the plane of a facade.
+    """
+
+    crs: str
+    transform: tuple[float, float, float, float, float, float]
+    epsg: int | None = None
+    metres_per_unit: float | None = None
+    on_earth: bool = True
+
+    def to_map(self, points: Points) -> Points:
+        """x, y in the units of the CRS."""
+        matrix = np.reshape(self.transform, (2, 3))
+        return (np.asarray(points, float) + 0.5) @ matrix[:, :2].T + matrix[:, 2]
+
+    def to_lonlat(self, points: Points) -> Points | None:
+        """WGS 84 longitude and latitude, or None if the CRS is not tied to the Earth."""
+        return self._into(WGS84, points) if self.on_earth else None
+
+    def to_metres(self, points: Points) -> Points:
+        """Map coordinates in metres: those of the CRS, or of `utm_epsg` if it is in degrees."""
+        if epsg := self.utm_epsg:
+            return self._into(epsg, points)
+        return self.to_map(points) * (self.metres_per_unit or 1)
+
+    @property
+    def utm_epsg(self) -> int | None:
+        """For a CRS in degrees, the code of the UTM zone of the first pixel."""
+        if self.metres_per_unit or not self.on_earth:
+            return None
+        longitude, latitude = self.transform[2], self.transform[5]
+        return (UTM_NORTH if latitude >= 0 else UTM_SOUTH) + int((longitude + 180) // 6) % 60 + 1
+
+    def _into(self, epsg: int, points: Points) -> Points:
+        if epsg == self.epsg:
+            return self.to_map(points)
+        with needs("geo", "converting map coordinates"):
+            from rasterio.warp import transform
+        return np.column_stack(transform(self.crs, f"EPSG:{epsg}", *self.to_map(points).T))
