@@ -1,18 +1,34 @@
-"""The schedule of cracks: cracks.csv, a row for each."""
+"""The schedule of cracks: cracks.csv, a row for each crack as reviewed."""
 
 import csv
 import io
-from collections.abc import Iterator
-from dataclasses import astuple, dataclass, fields
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields, replace
+from operator import attrgetter
+from typing import TYPE_CHECKING, BinaryIO
 
-from crackline.survey.atomic import write_atomically
+from crackline.geometry.pattern import patterns
+from crackline.geometry.severity import grade, grades
+from crackline.survey.atomic import atomically
 from crackline.survey.folder import SCHEDULE, Survey
+from crackline.survey.grading import read_grading
+from crackline.survey.reviewed import Reviewed, ReviewedCrack, reviewed
+from crackline.values.camera import Position
 from crackline.values.crack import Crack
+from crackline.values.labels import labels_of
+from crackline.values.readings import depth_text
+from crackline.values.standard import Grade, Standard
+from crackline.values.units import Units, converted
+
+if TYPE_CHECKING:
+    from crackline.survey.visits.elevation import Elevation, Stitch, WholeCrack
+
+IN_INCHES = ("length", "width", "max_width")
 
 
 @dataclass(frozen=True)
 class Row:
-    """One crack. None is unknown, and is written as an empty cell."""
+    """One crack. None is unknown, and is written as an empty cell. See docs/measures.md."""
 
     source: str
     crack: int
@@ -24,6 +40,27 @@ class Row:
     max_width_mm: float | None
     confidence: float
     severity: str | None
+    severity_doubt: str | None
+    standard: str | None
+    max_width_low_mm: float | None
+    max_width_high_mm: float | None
+    width_error_px: float | None
+    width_note: str | None
+    pattern: str
+    depth: str
+    depth_mm: float | None
+    elevation: str | None
+    element: str | None
+    mm_per_px: float | None
+    scale_source: str | None
+    scale_uncertainty: float | None
+    finest_mm: float | None
+    photo_flags: str | None
+    latitude: float | None
+    longitude: float | None
+    height_m: float | None
+    review: str
+    note: str | None
     direction_deg: float | None
     area_px: float | None
     branches: int
@@ -31,38 +68,205 @@ class Row:
     y1: float
     x2: float
     y2: float
+    cell: str | None = None
+    photos: int | None = None
+    shot: int | None = None
+    frame: int | None = None
+    time_s: float | None = None
+    first_s: float | None = None
+    last_s: float | None = None
+    frame_picture: str | None = None
 
 
-def rows(survey: Survey) -> Iterator[Row]:
-    for source, record in survey:
-        for number, crack in enumerate(record.found.cracks, start=1):
-            yield _row(source, number, crack)
+@dataclass(frozen=True, eq=False)
+class Listed:
+    """A photo's crack and its row. In a stitched survey, `crack` is the whole that it is part of.
+
+    A repeat is another view of a crack that is listed under its best photo.
+    """
+
+    row: Row
+    seen: ReviewedCrack
+    crack: Crack
+    grade: Grade | None
+    whole: "tuple[Elevation, WholeCrack] | None"
+    is_repeat: bool
+
+
+_COLUMNS = [field.name for field in fields(Row)]
+_cells_of = attrgetter(*_COLUMNS)
+
+
+def rows(survey: Survey, standard: Standard | None = None) -> Iterator[Row]:
+    """Each crack once, by photo and then longest first, under the survey's standard by default."""
+    standard, stitched = standard or read_grading(survey).standard, None
+    if (survey.folder / "stitch.json").exists():
+        from crackline.survey.visits.stored import load_stitch
+
+        stitched = load_stitch(survey)
+    for key, source in survey.sources().items():
+        each = listed(reviewed(survey, key), source, standard, stitched)
+        yield from (crack.row for crack in each if not crack.is_repeat)
+
+
+def listed(
+    seen: Reviewed, source: str, standard: Standard, stitched: "Stitch | None" = None
+) -> list[Listed]:
+    """Every reported crack of one photo, graded."""
+    if not seen.cracks:
+        return []
+    cracks, result = [each.crack for each in seen.cracks], []
+    photo = _Photo.of(seen, source)
+    graded = zip(seen.cracks, grades(cracks, standard), patterns(cracks), strict=True)
+    for number, (each, given, pattern) in enumerate(graded, start=1):
+        on = stitched.whole(seen.key, number) if stitched else None
+        crack, is_repeat = each.crack, False
+        if on:
+            crack, best = on[1].crack, on[1].sightings[0]
+            given, pattern = (
+                grade(crack, standard),
+                "map" if pattern == "map" else patterns([crack])[0],
+            )
+            is_repeat = (best.key, best.number) != (seen.key, number)
+        row = _row(photo, number, each, crack, given, standard, pattern)
+        if on:
+            row = replace(
+                row,
+                elevation=row.elevation or on[0].name,
+                cell=next(iter(on[1].cells), None),
+                photos=len({sighting.key for sighting in on[1].sightings}),
+            )
+        if seen.record.clip:
+            row = _with_sighting(row, seen, each.crack)
+        result.append(Listed(row, each, crack, given, on, is_repeat))
+    return result
+
+
+def columns(units: Units = "mm") -> list[str]:
+    """Inches come as further columns, so that the others never change their meaning."""
+    return _COLUMNS + [f"{name}_in" for name in IN_INCHES if units == "in"]
+
+
+def cells(row: Row, units: Units = "mm") -> list[object]:
+    sizes = [getattr(row, f"{name}_mm") for name in IN_INCHES if units == "in"]
+    return [*_cells_of(row), *(mm and round(converted(mm, units), 5) for mm in sizes)]
+
+
+def as_csv(table: Iterable[Row], units: Units = "mm") -> bytes:
+    file = io.BytesIO()
+    _write(file, table, units)
+    return file.getvalue()
 
 
 def write_schedule(survey: Survey) -> None:
-    text = io.StringIO()
+    """Bring cracks.csv up to date with the records, the review and the standard."""
+    with survey.lock("schedule"), atomically(survey.folder / SCHEDULE) as file:
+        _write(file, rows(survey), read_grading(survey).units)
+
+
+def _write(file: BinaryIO, table: Iterable[Row], units: Units) -> None:
+    text = io.TextIOWrapper(file, "utf-8", "replace", newline="")
     writer = csv.writer(text)
-    writer.writerow(field.name for field in fields(Row))
-    writer.writerows(map(_as_text, astuple(row)) for row in rows(survey))
-    write_atomically(survey.folder / SCHEDULE, text.getvalue().encode())
+    writer.writerow(columns(units))
+    writer.writerows(map(_as_text, cells(row, units)) for row in table)
+    text.detach()
 
 
-def _row(source: str, number: int, crack: Crack) -> Row:
+@dataclass(frozen=True)
+class _Photo:
+    """What the rows of one photo share."""
+
+    source: str
+    elevation: str | None
+    element: str | None
+    finest_mm: float | None
+    flags: str | None
+    position: Position
+
+    @classmethod
+    def of(cls, seen: Reviewed, source: str) -> "_Photo":
+        found = seen.found
+        labels = labels_of(source, found.labels)
+        return cls(
+            source,
+            labels.elevation or None,
+            labels.element or None,
+            _rounded(found.finest_mm, 3),
+            ", ".join(found.flags) or None,
+            found.camera.position or Position(),
+        )
+
+
+def _row(
+    photo: _Photo,
+    number: int,
+    seen: ReviewedCrack,
+    crack: Crack,
+    given: Grade | None,
+    standard: Standard,
+    pattern: str,
+) -> Row:
+    low_mm, high_mm = crack.max_width_range_mm or (None, None)
+    scale, depth = crack.scale, crack.readings.depth
+    is_plain = not (crack.too_fine or crack.readings.gauge_mm or crack.width_px is None)
+    x1, y1, x2, y2 = (round(edge, 2) for edge in seen.crack.box)
     return Row(
-        source,
-        number,
-        _rounded(crack.length_px, 1),
-        _rounded(crack.width_px, 2),
-        _rounded(crack.max_width_px, 2),
-        _rounded(crack.length_mm, 2),
-        _rounded(crack.width_mm, 4),
-        _rounded(crack.max_width_mm, 4),
-        crack.confidence,
-        None,
-        _rounded(crack.direction_deg, 1),
-        _rounded(crack.area_px, 1),
-        len(crack.branches),
-        *crack.box,
+        source=photo.source,
+        crack=number,
+        length_px=_rounded(crack.length_px, 1),
+        width_px=_rounded(crack.width_px, 2),
+        max_width_px=_rounded(crack.max_width_px, 2),
+        length_mm=_rounded(crack.length_mm, 2),
+        width_mm=_rounded(crack.width_mm, 4),
+        max_width_mm=_rounded(crack.max_width_mm, 4),
+        confidence=crack.confidence,
+        severity=given.label if given else None,
+        severity_doubt=(given.doubt or None) if given else None,
+        standard=standard.title if given else None,
+        max_width_low_mm=_rounded(low_mm, 4),
+        max_width_high_mm=_rounded(high_mm, 4),
+        width_error_px=_rounded(crack.width_error_px, 2),
+        width_note=None if is_plain else crack.width_text(),
+        pattern=pattern,
+        depth=depth_text(depth),
+        depth_mm=_rounded(depth.mm, 2) if depth else None,
+        elevation=photo.elevation,
+        element=photo.element,
+        mm_per_px=_rounded(scale.mm_per_px, 6) if scale else None,
+        scale_source="; ".join(filter(None, [scale.source, scale.note])) if scale else None,
+        scale_uncertainty=scale.uncertainty if scale else None,
+        finest_mm=photo.finest_mm,
+        photo_flags=photo.flags,
+        latitude=photo.position.latitude,
+        longitude=photo.position.longitude,
+        height_m=photo.position.height_m,
+        review=seen.state,
+        note=seen.note or None,
+        direction_deg=round(crack.direction_deg, 1) % 180,
+        area_px=_rounded(crack.area_px, 1),
+        branches=len(crack.branches),
+        x1=x1,
+        y1=y1,
+        x2=x2,
+        y2=y2,
+    )
+
+
+def _with_sighting(row: Row, seen: Reviewed, crack: Crack) -> Row:
+    clip = seen.record.clip
+    assert clip is not None
+    sighting = clip.sighting(crack)
+    return replace(
+        row,
+        latitude=sighting.latitude,
+        longitude=sighting.longitude,
+        height_m=sighting.height_m,
+        shot=clip.shot,
+        frame=sighting.frame,
+        time_s=round(sighting.time_s, 3),
+        first_s=round(sighting.first_s, 3),
+        last_s=round(sighting.last_s, 3),
+        frame_picture=clip.picture_path(seen.key, sighting),
     )
 
 

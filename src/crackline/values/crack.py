@@ -5,13 +5,13 @@ from functools import cached_property
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from crackline.values.arrays import Array, Points
 from crackline.values.lines import Lines
+from crackline.values.readings import Readings
 from crackline.values.scale import Scale
-
-SUSTAINED_POINTS = 11  # about 20 px: the maximum width must hold for longer than a pit is wide
+from crackline.values.units import Units, width_figure, width_text
+from crackline.values.widths import FINEST_MEASURED_PX, Widths, error_px
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -20,13 +20,15 @@ class Crack:
 
     `branches` holds (n, 2) arrays of x, y, the main line first; (0, 0) is the centre of the
     first pixel. `widths_px` holds the width at each of those points, NaN where it cannot be
-    read. A measure that the photo cannot support is None.
+    read. A measure that the photo cannot support is None. Each `error` is half of a 90%
+    interval. A gauge reading in `readings` overrides `width_mm` and `max_width_mm`.
     """
 
     branches: list[Points]
     widths_px: list[Array]
     confidence: float
     scale: Scale | None = None
+    readings: Readings = Readings()  # noqa: RUF009
 
     def __repr__(self) -> str:
         width = "unknown" if self.width_px is None else f"{self.width_px:.2f}"
@@ -40,27 +42,10 @@ class Crack:
         return Lines.of(self.branches)
 
     @cached_property
-    def length_px(self) -> float:
-        """The length of all branches together."""
-        return float(self.lines.steps_px.sum())
-
-    @cached_property
-    def width_px(self) -> float | None:
-        """The typical (median) width."""
-        return float(np.median(self._read_widths)) if len(self._read_widths) else None
-
-    @cached_property
-    def max_width_px(self) -> float | None:
-        """The greatest width that holds over a short stretch."""
-        if self.width_px is None or len(self._read_widths) <= SUSTAINED_POINTS:
-            return self.width_px
-        stretches = np.sort(sliding_window_view(self._read_widths, SUSTAINED_POINTS), axis=1)
-        return max(float(stretches[:, SUSTAINED_POINTS // 2].max()), self.width_px)
-
-    @property
-    def area_px(self) -> float | None:
-        """The area of the opening, in square pixels."""
-        return float(self._read_widths.mean()) * self.length_px if len(self._read_widths) else None
+    def wall_lines(self) -> Lines:
+        """The lines in millimetres on the wall, or in pixels where there is no scale."""
+        lines = self.lines
+        return lines.moved_to(self.scale.on_wall(lines.points)) if self.scale else lines
 
     @property
     def box(self) -> tuple[float, float, float, float]:
@@ -73,32 +58,146 @@ class Crack:
         """The (4, 2) corners of the smallest rectangle round the lines."""
         return cv2.boxPoints(cv2.minAreaRect(self.lines.points.astype(np.float32))).astype(float)
 
-    @property
+    @cached_property
     def direction_deg(self) -> float:
-        """The main axis, anticlockwise from horizontal as seen: 0 to 180, and 90 is vertical."""
-        x, y = (self.lines.points - self.lines.points.mean(axis=0)).T
-        return float(np.degrees(np.arctan2(-2 * x @ y, x @ x - y @ y) / 2).round(6) % 180)
+        """The main axis, anticlockwise from horizontal: 0 to 180, and 90 is vertical."""
+        points = (self.wall_lines if self._is_slanted else self.lines).points
+        x, y = (points - points.mean(axis=0)).T
+        return round(float(np.degrees(np.arctan2(-2 * x @ y, x @ x - y @ y) / 2)), 6) % 180
+
+    @cached_property
+    def length_px(self) -> float:
+        """The length of all branches together."""
+        return float(self.lines.steps_px.sum())
+
+    @property
+    def width_px(self) -> float | None:
+        """The typical (median) width."""
+        return self._px.typical
+
+    @property
+    def max_width_px(self) -> float | None:
+        """The greatest width that holds for longer than a pit or a junction does."""
+        return self._px.greatest
+
+    @property
+    def widest_point(self) -> tuple[float, float]:
+        """x, y of the place to lay a gauge."""
+        x, y = self.lines.points[self._mm.widest_at if self._is_slanted else self._px.widest_at]
+        return float(x), float(y)
+
+    @property
+    def area_px(self) -> float | None:
+        """The area of the opening, in square pixels."""
+        return None if self._px.mean is None else self._px.mean * self.length_px
+
+    @property
+    def width_errors_px(self) -> list[Array]:
+        return [error_px(widths) for widths in self.widths_px]
+
+    @property
+    def width_error_px(self) -> float | None:
+        return None if self.width_px is None else float(error_px(self.width_px))
+
+    @property
+    def max_width_error_px(self) -> float | None:
+        return None if self.max_width_px is None else float(error_px(self.max_width_px))
+
+    @property
+    def too_fine(self) -> bool:
+        """Whether even the widest part is finer than the photo can measure."""
+        width_px = self.max_width_px
+        return not self.readings.gauge_mm and width_px is not None and width_px < FINEST_MEASURED_PX
 
     @property
     def length_mm(self) -> float | None:
-        return self._in_mm(self.length_px)
+        if self._is_slanted:
+            return float(self.wall_lines.steps_px.sum())
+        return self.length_px * self.scale.mm_per_px if self.scale else None
 
     @property
     def width_mm(self) -> float | None:
-        return self._in_mm(self.width_px)
+        return self.readings.gauge_mm or self._in_mm(self.width_px, "typical")
 
     @property
     def max_width_mm(self) -> float | None:
-        return self._in_mm(self.max_width_px)
+        return self.readings.gauge_mm or self._in_mm(self.max_width_px, "greatest")
 
     @property
     def area_mm2(self) -> float | None:
-        return self._in_mm(self._in_mm(self.area_px))
+        mean_mm = self._in_mm(self._px.mean, "mean")
+        return None if mean_mm is None else mean_mm * (self.length_mm or 0)
+
+    @property
+    def widths_mm(self) -> list[Array] | None:
+        """The photo's width at each point."""
+        return self.lines.split(self._mm.values) if self.scale else None
+
+    @property
+    def width_errors_mm(self) -> list[Array] | None:
+        if self.scale is None:
+            return None
+        errors = error_px(self._px.values, self.scale.uncertainty)
+        return self.lines.split(errors * self._across_mm_per_px)
+
+    @property
+    def width_error_mm(self) -> float | None:
+        return self._error_mm(self.width_px, self.width_mm)
+
+    @property
+    def max_width_error_mm(self) -> float | None:
+        return self._error_mm(self.max_width_px, self.max_width_mm)
+
+    @property
+    def max_width_range_mm(self) -> tuple[float, float] | None:
+        """The 90% interval of the maximum width. A gauge reading is taken as it stands."""
+        if (width_mm := self.max_width_mm) is None:
+            return None
+        error_mm = self.max_width_error_mm or 0
+        return 0 if self.too_fine else max(width_mm - error_mm, 0), width_mm + error_mm
+
+    def width_text(self, units: Units = "mm", typical: bool = False) -> str:
+        """The maximum width, or the typical one, as a person should read it."""
+        if self.readings.gauge_mm:
+            return f"{width_text(self.readings.gauge_mm, units)} (gauge)"
+        px, mm = (
+            (self.width_px, self.width_mm) if typical else (self.max_width_px, self.max_width_mm)
+        )
+        if px is None:
+            return "not measured"
+        if mm is None:
+            error = float(error_px(px))
+            if px < FINEST_MEASURED_PX:
+                return f"under {px + error:.1f} px, check by hand"
+            return f"{px:.1f} ± {error:.1f} px"
+        error = self._error_mm(px, mm) or 0
+        if px < FINEST_MEASURED_PX:
+            return f"under {width_text(mm + error, units)}, check by hand"
+        return f"{width_figure(mm, units)} ± {width_text(error, units)}"
+
+    @property
+    def _is_slanted(self) -> bool:
+        return bool(self.scale and self.scale.to_wall)
 
     @cached_property
-    def _read_widths(self) -> Array:
-        widths = np.concatenate(self.widths_px)
-        return widths[np.isfinite(widths)]
+    def _px(self) -> Widths:
+        return Widths(np.concatenate(self.widths_px), self.lines)
 
-    def _in_mm(self, pixels: float | None) -> float | None:
-        return None if pixels is None or self.scale is None else pixels * self.scale.mm_per_px
+    @cached_property
+    def _mm(self) -> Widths:
+        return Widths(self._px.values * self._across_mm_per_px, self.lines, self.width_px)
+
+    @cached_property
+    def _across_mm_per_px(self) -> Array:
+        return (self.scale or Scale(1)).across_mm_per_px(self.lines.points, self.lines.normals())
+
+    def _in_mm(self, pixels: float | None, measure: str) -> float | None:
+        if pixels is None or self.scale is None:
+            return None
+        return getattr(self._mm, measure) if self._is_slanted else pixels * self.scale.mm_per_px
+
+    def _error_mm(self, px: float | None, mm: float | None) -> float | None:
+        if self.readings.gauge_mm or self.scale is None or px is None or mm is None:
+            return None
+        mm_per_px = mm / px if px else self.scale.mm_per_px
+        return float(error_px(px, self.scale.uncertainty)) * mm_per_px

@@ -7,10 +7,14 @@ import cv2
 import numpy as np
 
 from crackline.values.arrays import Array, Grey, Mask
+from crackline.values.camera import Camera
 from crackline.values.crack import Crack
+from crackline.values.labels import Labels
 from crackline.values.lines import Lines
+from crackline.values.quality import Quality
 from crackline.values.scale import Scale
 from crackline.values.threshold import DEFAULT_THRESHOLD, check_threshold
+from crackline.values.units import Units, width_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +23,8 @@ class Inspection:
 
     `candidates` holds every traced crack, the doubtful ones too, so that
     `dataclasses.replace(found, threshold=...)` or `scale=...` needs no second detection.
-    `heat` is the network's response as uint8, smaller than the image.
+    `heat` is the network's response as uint8, smaller than the image. `scale_hint` says why a
+    scale that was asked for could not be had. `filled` is the share that is not transparent.
     """
 
     size: tuple[int, int]
@@ -28,6 +33,11 @@ class Inspection:
     model: str
     threshold: float = DEFAULT_THRESHOLD
     scale: Scale | None = None
+    camera: Camera = field(default=Camera(), repr=False)
+    quality: Quality | None = field(default=None, repr=False)
+    labels: Labels = field(default=Labels(), repr=False)
+    scale_hint: str = ""
+    filled: float = field(default=1.0, repr=False)
 
     def __post_init__(self) -> None:
         check_threshold(self.threshold)
@@ -47,6 +57,41 @@ class Inspection:
     @property
     def cracked(self) -> bool:
         return bool(self.cracks)
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        """What is wrong with the photo: blurred, too dark or overexposed."""
+        return self.quality.flags if self.quality else ()
+
+    @property
+    def finest_px(self) -> float | None:
+        """The finest crack that the photo could have shown. It says nothing of finer ones."""
+        return self.quality.finest_px if self.quality else None
+
+    @property
+    def finest_mm(self) -> float | None:
+        """As `finest_px`, in the coarsest part of a slanted view."""
+        if self.finest_px is None or self.scale is None:
+            return None
+        return self.finest_px * self.scale.coarsest_mm_per_px(self.size)
+
+    def finest_text(self, units: Units = "mm") -> str:
+        if self.finest_px is None:
+            return "not known"
+        mm = self.finest_mm
+        return f"{self.finest_px:.2f} px" if mm is None else width_text(mm, units)
+
+    @property
+    def area_m2(self) -> float | None:
+        """The area of wall in view."""
+        return self.scale.area_m2(self.size) * self.filled if self.scale else None
+
+    @property
+    def length_m_per_m2(self) -> float | None:
+        """Metres of crack to a square metre of wall."""
+        if not (area_m2 := self.area_m2):
+            return None
+        return sum(crack.length_mm or 0 for crack in self.cracks) / 1000 / area_m2
 
     def heatmap(self) -> Array:
         """The network's belief in a centre line at each pixel: float32, 0 to 1."""

@@ -1,18 +1,139 @@
 """How large a pixel is on the wall."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
+import numpy as np
+
+from crackline.values.arrays import Array, Points
 from crackline.values.errors import InputError
+from crackline.values.units import Units, converted
+
+NO_SCALE = (
+    "No scale, so sizes are in pixels. For millimetres, give --mm-per-px, --distance, "
+    "--marker-mm, --points or --scale-table."
+)
+SQUARE_ON = "assumed flat and square on"
+STATED_UNCERTAINTY = 0.02  # of a figure that the user vouches for
+CLICK_PX = 1.5  # how far from its mark a clicked point may lie
+OFF_THE_SPAN = 0.05  # how far a slight slant moves the scale, away from the two points
+SHORTEST_SPAN_PX = 5.0
+FARTHEST = 20.0  # wall beyond this many times the typical distance is taken to be at it
+
+Outline = tuple[tuple[float, float], ...]
 
 
 @dataclass(frozen=True)
 class Scale:
-    """Millimetres of wall to a pixel, and where that figure came from."""
+    """Millimetres of wall to a pixel, and where that figure came from.
+
+    `uncertainty` is half of the 90% interval, as a share of the scale. Under a slanted view,
+    `to_wall` holds, row by row, the homography from pixels to millimetres on the wall (x right,
+    y down), and `mm_per_px` is only typical. `sheets` outlines printed targets in the photo,
+    and `distance_m` is the distance to the wall where the scale came from one.
+    """
 
     mm_per_px: float
     source: str = "given"
+    uncertainty: float = STATED_UNCERTAINTY
+    note: str = ""
+    to_wall: tuple[float, ...] | None = None
+    sheets: tuple[Outline, ...] = ()
+    distance_m: float | None = None
 
     def __post_init__(self) -> None:
         if not 0 < self.mm_per_px < math.inf:
             raise InputError(f"a scale of {self.mm_per_px} mm per pixel: give a number above 0")
+        if not 0 <= self.uncertainty < math.inf:
+            raise InputError(f"a scale uncertainty of {self.uncertainty}: give 0 or more")
+        if self.to_wall is not None and len(self.to_wall) != 9:
+            raise InputError("a scale's to_wall must hold the 9 numbers of a homography")
+
+    @classmethod
+    def between(cls, a: Sequence[float], b: Sequence[float], length_mm: float) -> Self:
+        """The scale from two points of the photo that are `length_mm` apart on the wall."""
+        span_px = math.dist(a, b)
+        if not span_px >= SHORTEST_SPAN_PX:
+            raise InputError(
+                f"the two points are {span_px:.1f} px apart; choose ones farther apart"
+            )
+        uncertainty = math.hypot(math.sqrt(2) * CLICK_PX / span_px, OFF_THE_SPAN)
+        return cls(length_mm / span_px, "two points", round(uncertainty, 4), SQUARE_ON)
+
+    @classmethod
+    def slanted(
+        cls,
+        to_wall: Array,
+        at: Points,
+        source: str,
+        uncertainty: float,
+        note: str,
+        distance_m: float | None = None,
+    ) -> Self:
+        """The scale of a homography, with `mm_per_px` taken at the one point `at`."""
+        matrix = to_wall / (to_wall[2] @ [*at, 1])
+        mm_per_px = math.sqrt(abs(np.linalg.det(matrix)))
+        return cls(
+            mm_per_px,
+            source,
+            round(uncertainty, 4),
+            note,
+            tuple(matrix.ravel().tolist()),
+            (),
+            distance_m,
+        )
+
+    @property
+    def matrix(self) -> Array:
+        """The 3 x 3 homography from pixels to millimetres on the wall."""
+        if self.to_wall is None:
+            return np.diag([self.mm_per_px, self.mm_per_px, 1.0])
+        return np.reshape(self.to_wall, (3, 3))
+
+    def on_wall(self, points: Points) -> Points:
+        """Where points of the photo lie on the wall, in millimetres."""
+        matrix = self.matrix
+        return np.asarray(
+            (points @ matrix[:2, :2].T + matrix[:2, 2]) / self._nearness(points)[:, None]
+        )
+
+    def mm_per_px_at(self, points: Points) -> Array:
+        """The side of the square of wall that has the area of the pixel at each point."""
+        return np.asarray(np.sqrt(abs(np.linalg.det(self.matrix)) / self._nearness(points) ** 3))
+
+    def across_mm_per_px(self, points: Points, normals: Points) -> Array:
+        """Millimetres of true width to a pixel of width, for lines with these unit normals."""
+        if self.to_wall is None:
+            return np.full(len(points), self.mm_per_px)
+        half_step = normals[:, ::-1] * [0.5, -0.5]
+        along = np.hypot(*(self.on_wall(points + half_step) - self.on_wall(points - half_step)).T)
+        return np.asarray(self.mm_per_px_at(points) ** 2 / along)
+
+    def area_m2(self, size: tuple[int, int]) -> float:
+        """The area of wall in a photo of `size`."""
+        sides = self.mm_per_px_at(grid(size)) if self.to_wall else self.mm_per_px
+        return float(np.mean(np.square(sides))) * size[0] * size[1] / 1e6
+
+    def coarsest_mm_per_px(self, size: tuple[int, int]) -> float:
+        """The scale at the worst place and in the worst direction, in a photo of `size`."""
+        if self.to_wall is None:
+            return self.mm_per_px
+        points = grid(size, 8)
+        steps = [self.on_wall(points + step) - self.on_wall(points) for step in np.eye(2)]
+        return float(np.linalg.norm(np.stack(steps, axis=2), 2, axis=(1, 2)).max())
+
+    def describe(self, units: Units = "mm") -> str:
+        figure = f"{converted(self.mm_per_px, units):.3g} {units}/px ± {self.uncertainty:.0%}"
+        return f"{figure} ({'; '.join(filter(None, [self.source, self.note]))})"
+
+    def _nearness(self, points: Points) -> Array:
+        matrix = self.matrix
+        return np.asarray(np.maximum(points @ matrix[2, :2] + matrix[2, 2], 1 / FARTHEST))
+
+
+def grid(size: tuple[int, int], count: int = 24) -> Points:
+    """The centres of `count` by `count` equal cells of a photo."""
+    shares = (np.indices((count, count)).reshape(2, -1).T + 0.5) / count
+    return np.asarray(shares * size - 0.5)

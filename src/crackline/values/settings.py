@@ -5,23 +5,30 @@ from pathlib import Path
 from typing import Literal
 
 from crackline.values.enhancement import Enhancement
-from crackline.values.scale import Scale
+from crackline.values.scaling import Scaling
+from crackline.values.standard import Standard
 from crackline.values.threshold import DEFAULT_THRESHOLD, check_threshold
+from crackline.values.units import Units
 
 ExtraPicture = Literal["heatmap", "mask", "enhanced", "onms"]
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The options of `crackline inspect`, checked before any photo is read."""
+    """The options of `crackline inspect`, checked before any photo is read.
 
-    mm_per_px: float | None = None
+    A `standard` or `units` of None leaves the survey's own as they are.
+    """
+
+    scaling: Scaling = Scaling()  # noqa: RUF009
     threshold: float = DEFAULT_THRESHOLD
     enhancement: Enhancement = Enhancement()  # noqa: RUF009
     model: Path | None = None
     save: tuple[ExtraPicture, ...] = ()
+    device: str = "cpu"
+    annotate: bool = False
+    standard: Standard | None = None
+    units: Units | None = None
 
     def __post_init__(self) -> None:
         check_threshold(self.threshold)
-        if self.mm_per_px is not None:
-            Scale(self.mm_per_px)

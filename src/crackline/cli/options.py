@@ -1,0 +1,85 @@
+"""The options for scale and grading, which `inspect` and `regrade` share."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter
+
+from crackline.values.errors import InputError
+
+if TYPE_CHECKING:
+    from crackline.values.scaling import Scaling
+    from crackline.values.standard import Standard
+
+
+@Parameter(name="*", group="Scale")
+@dataclass(frozen=True)
+class ScaleOptions:
+    """Ways to millimetres.
+
+    Parameters
+    ----------
+    mm_per_px
+        The size of a pixel on the wall. Without a scale, results are in pixels.
+    marker_mm
+        The side of the black square of a printed target, such as 50 or 2in. Corrects slant too.
+    distance
+        From the camera to the wall at the photo's centre, such as 4.5m or 15ft.
+    bearing
+        The compass direction that the wall faces, such as 135 or SE, for a drone's photos.
+    points
+        Two points of the photo, as x1,y1,x2,y2, that are --length apart.
+    length
+        The length between --points, such as 215mm.
+    scale_table
+        A CSV file of photo and mm_per_px or distance_m, with elevation and element if wanted.
+    """
+
+    mm_per_px: str | None = None
+    marker_mm: str | None = None
+    distance: str | None = None
+    bearing: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
+    points: str | None = None
+    length: str | None = None
+    scale_table: Path | None = None
+
+    def scaling(self) -> "Scaling":
+        from crackline.sources.options import scaling_of
+
+        return scaling_of(
+            self.mm_per_px,
+            self.marker_mm,
+            self.distance,
+            self.bearing,
+            points=self.points,
+            length=self.length,
+            table=self.scale_table,
+        )
+
+
+@Parameter(name="*", group="Grading")
+@dataclass(frozen=True)
+class GradingOptions:
+    """How cracks are graded and shown. The survey remembers each.
+
+    Parameters
+    ----------
+    standard
+        bands (the default), bre251, aci224r, eurocode2, aashto, or a CSV table of your own.
+    exposure
+        The standard's exposure class, such as XC3, moist or prestressed.
+    units
+        Millimetres or inches.
+    """
+
+    standard: str | None = None
+    exposure: str | None = None
+    units: Literal["mm", "in"] | None = None
+
+    def chosen_standard(self) -> "Standard | None":
+        from crackline.geometry.standards import standard_named
+
+        if self.exposure and not self.standard:
+            raise InputError("--exposure needs its --standard too")
+        return standard_named(self.standard, self.exposure) if self.standard else None

@@ -1,0 +1,123 @@
+"""Give an inspection its scale and labels, from the best source that there is."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from crackline.geometry.distance import from_distance
+from crackline.geometry.marker import from_markers
+from crackline.sources.photos import as_photo
+from crackline.values.arrays import Grey, Points
+from crackline.values.crack import Crack
+from crackline.values.errors import InputError
+from crackline.values.inspection import Inspection
+from crackline.values.labels import Labels
+from crackline.values.scale import Outline, Scale
+from crackline.values.scaling import Entry, Scaling
+
+SHORTEST_REMNANT = 8  # points of a line, beside a target
+
+
+def scaled(
+    found: Inspection,
+    path: str | os.PathLike[str] | None,
+    scaling: Scaling,
+    earlier: Inspection | None = None,
+    grey: Callable[[], Grey] | None = None,
+) -> Inspection:
+    """`found` with the scale and labels that `scaling` gives the photo at `path`.
+
+    Where it gives none, those of an `earlier` inspection of the same photo stay, then those of
+    `found`, and the range finder comes last. `grey` hands over the pixels, if they are wanted for
+    a marker; by default the file is read. Returns `found` itself when nothing changes.
+    """
+    kept = earlier if earlier and earlier.scale else found
+    entry = scaling.entry(path) or Entry("")
+    scale, hint = _chosen(found, entry, scaling, kept.scale, grey or (lambda: _read(path, found)))
+    before = (earlier or found).labels
+    labels = Labels(
+        entry.labels.elevation or before.elevation, entry.labels.element or before.element
+    )
+    if (scale, hint, labels) == (found.scale, found.scale_hint, found.labels):
+        return found
+    found = replace(found, scale=scale, scale_hint=hint, labels=labels)
+    return _without(found, scale.sheets) if scale and scale.sheets else found
+
+
+def _chosen(
+    found: Inspection, entry: Entry, scaling: Scaling, kept: Scale | None, grey: Callable[[], Grey]
+) -> tuple[Scale | None, str]:
+    """The scale, and a line on the first source that was asked for and failed."""
+    hint = ""
+    if scaling.marker_mm:
+        try:
+            if scale := from_markers(grey(), scaling.marker_mm):
+                return scale, ""
+            hint = "no marker was found; it must be whole, sharp and 20 px or more across"
+        except InputError as error:
+            hint = f"no marker could be looked for ({error})"
+    if entry.mm_per_px:
+        return Scale(entry.mm_per_px, "table"), hint
+    if scaling.scale and not entry.distance_m:
+        return scaling.scale, hint
+
+    bearing_deg = scaling.bearing_deg if entry.bearing_deg is None else entry.bearing_deg
+    distance_m, source = entry.distance_m or scaling.distance_m, "distance"
+    if not distance_m and kept and bearing_deg is not None:
+        distance_m, source = kept.distance_m, kept.source
+    if not distance_m and not kept:
+        distance_m, source = found.camera.range_m, "range finder"
+    if distance_m:
+        if scale := from_distance(found.camera, found.size, distance_m, source, bearing_deg):
+            return scale, hint
+        cause = found.camera.note or "its tags give no focal length and sensor size"
+        hint = hint or f"a distance gives no scale for this photo: {cause}"
+    scale = scaling.scale or kept
+    if scale is None and not hint and not entry.photo and _has_scales(scaling):
+        hint = "the photo is not in the table"
+    return scale, hint
+
+
+def _has_scales(scaling: Scaling) -> bool:
+    return any(row.gives_scale for rows in scaling.table.values() for row in rows)
+
+
+def _read(path: str | os.PathLike[str] | None, found: Inspection) -> Grey:
+    photo = None if path is None else as_photo(Path(path))
+    if photo is None or photo.size != found.size:
+        raise InputError("the picture is not at hand")
+    return photo.grey
+
+
+def _without(found: Inspection, sheets: tuple[Outline, ...]) -> Inspection:
+    """Whatever was found on a printed target is not a crack."""
+    import shapely
+
+    area = shapely.union_all([shapely.MultiPoint(sheet).convex_hull for sheet in sheets])
+    shapely.prepare(area)
+
+    def clear(points: Points) -> list[slice]:
+        outside = ~shapely.contains_xy(area, points)
+        if outside.all():
+            return [slice(None)]
+        edges = np.flatnonzero(np.diff(outside, prepend=False, append=False)).reshape(-1, 2)
+        return [slice(start, stop) for start, stop in edges if stop - start >= SHORTEST_REMNANT]
+
+    def trimmed(crack: Crack) -> Crack:
+        runs = [
+            (index, run) for index, points in enumerate(crack.branches) for run in clear(points)
+        ]
+        branches = [crack.branches[index][run] for index, run in runs]
+        return replace(
+            crack, branches=branches, widths_px=[crack.widths_px[i][run] for i, run in runs]
+        )
+
+    heat, zoom = found.heat.copy(), np.divide(found.heat.shape[::-1], found.size)
+    for sheet in sheets:
+        cv2.fillConvexPoly(heat, np.rint(np.multiply(sheet, zoom)).astype(np.int32), 0)
+    candidates = [crack for crack in map(trimmed, found.candidates) if crack.branches]
+    return replace(found, candidates=candidates, heat=heat)

@@ -1,0 +1,47 @@
+"""A `Scaling` from options as the user typed them."""
+
+import os
+import re
+from pathlib import Path
+
+from crackline.sources.tables import parse_bearing, read_photo_table
+from crackline.values.errors import InputError
+from crackline.values.scale import Scale
+from crackline.values.scaling import Scaling
+from crackline.values.units import as_mm
+
+
+def scaling_of(
+    mm_per_px: float | str | None = None,
+    marker_mm: float | str | None = None,
+    distance: float | str | None = None,
+    bearing: float | str | None = None,
+    *,
+    points: str | None = None,
+    length: float | str | None = None,
+    table: str | os.PathLike[str] | None = None,
+    scale: Scale | None = None,
+) -> Scaling:
+    """A bare `distance` is in metres, and any other bare length in millimetres.
+
+    `points` is "x1,y1,x2,y2", two points of the photo that are `length` apart on the wall.
+    """
+    if sum(given is not None for given in (mm_per_px, points, scale)) > 1:
+        raise InputError("the scale is given twice; give it one way")
+    if (points is None) != (length is None):
+        raise InputError("give both --points x1,y1,x2,y2 and the --length between them")
+    if mm_per_px is not None:
+        scale = Scale(as_mm(mm_per_px) if isinstance(mm_per_px, str) else float(mm_per_px))
+    if points is not None and length is not None:
+        numbers = re.split(r"[\s,;]+", re.sub(r"[()]", " ", points).strip())
+        if len(numbers) != 4 or not all(re.fullmatch(r"\d{1,7}(\.\d*)?", n) for n in numbers):
+            raise InputError(f"{points[:60]!r} is not two points; write them as x1,y1,x2,y2")
+        x1, y1, x2, y2 = map(float, numbers)
+        scale = Scale.between((x1, y1), (x2, y2), as_mm(length))
+    return Scaling(
+        scale,
+        None if marker_mm is None else as_mm(marker_mm),
+        None if distance is None else as_mm(distance, "m") / 1000,
+        None if bearing is None else parse_bearing(str(bearing)),
+        {} if table is None else read_photo_table(Path(table)),
+    )

@@ -1,0 +1,102 @@
+"""Change a survey's scale, labels, standard or units, with no new detection."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from crackline.geometry.scaling import scaled
+from crackline.survey.folder import Survey
+from crackline.survey.grading import Grading, set_grading
+from crackline.survey.jobs import draw, drawn_kinds
+from crackline.survey.pixels import open_pixels
+from crackline.survey.record import Record
+from crackline.survey.review_log import read_steps
+from crackline.survey.reviewed import reviewed
+from crackline.survey.schedule import write_schedule
+from crackline.values.arrays import Grey
+from crackline.values.errors import InputError
+from crackline.values.scaling import Entry, Scaling
+from crackline.values.standard import Standard
+from crackline.values.units import Units
+
+NAMES_SHOWN = 3
+
+
+@dataclass
+class Regraded:
+    """How many photos there are, changed, and are left with no scale; and lines to tell the user."""
+
+    grading: Grading
+    photos: int = 0
+    changed: int = 0
+    unscaled: int = 0
+    notes: list[str] = field(default_factory=list)
+
+
+def regrade(
+    survey: Survey | str | os.PathLike[str],
+    scaling: Scaling | None = None,
+    standard: Standard | None = None,
+    units: Units | None = None,
+) -> Regraded:
+    """Apply what is given, keep the rest, and rewrite cracks.csv. Only markers need the photos."""
+    survey = survey if isinstance(survey, Survey) else Survey(survey)
+    result, hints = Regraded(set_grading(survey, standard, units)), Counter[str]()
+    for key in survey.sources():
+        before = record = survey.record(key)
+        if scaling and scaling != Scaling():
+            record = _rescaled(survey, before, scaling)
+            hints.update(filter(None, [record.found.scale_hint]))
+        result.photos += 1
+        result.changed += record is not before
+        result.unscaled += reviewed(survey, key, record).scale is None
+    write_schedule(survey)
+    result.notes = [f"{hint} ({count} of {result.photos})" for hint, count in hints.most_common(10)]
+    result.notes += unapplied(survey, scaling or Scaling())
+    return result
+
+
+def unapplied(survey: Survey, scaling: Scaling) -> list[str]:
+    """A line for each way in which `scaling` may not have done what the user meant."""
+    if scaling == Scaling():
+        return []
+    uses, overridden = Counter[Entry](), set()
+    for key, stored in survey.entries():
+        entry = scaling.entry(survey.path_of(stored.path))
+        if entry and (stored.clip is None or stored.clip.shot == 1):
+            uses[entry] += 1
+        sets_scale = scaling.scale or scaling.marker_mm or scaling.distance_m
+        if (sets_scale or (entry and entry.gives_scale)) and read_steps(survey, key):
+            seen = reviewed(survey, key)
+            if seen.scale != seen.record.found.scale:
+                overridden.add(stored.path.rsplit("/", 1)[-1])
+    rows = [entry for listed in scaling.table.values() for entry in listed]
+    problems = {
+        "Rows of the table that fit no photo": [row.photo for row in rows if not uses[row]],
+        "Rows of the table that fit several photos (write the folder too, to tell them apart)": [
+            row.photo for row in rows if uses[row] > 1
+        ],
+        "Photos that keep the scale set in their review (change it there)": sorted(overridden),
+    }
+    return [
+        f"{what}: {', '.join(names[:NAMES_SHOWN])}"
+        + (f" and {len(names) - NAMES_SHOWN} more" if len(names) > NAMES_SHOWN else "")
+        for what, names in problems.items()
+        if names
+    ]
+
+
+def _rescaled(survey: Survey, record: Record, scaling: Scaling) -> Record:
+    def grey() -> Grey:
+        if (photo := open_pixels(survey, record).photo) is None:
+            raise InputError("an orthomosaic is too large to search")
+        return photo.grey
+
+    found = scaled(record.found, survey.photo_path(record), scaling, grey=grey)
+    if found is record.found:
+        return record
+    changed, pictures = replace(record, found=found), None
+    if found.candidates is not record.found.candidates:  # a target's own lines were taken out
+        pictures = draw(open_pixels(survey, record), changed, drawn_kinds(survey, record.key))
+    survey.save(changed, pictures)
+    return changed
