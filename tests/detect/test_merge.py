@@ -36,7 +36,7 @@ def test_a_crack_through_many_views_is_one_crack_of_its_whole_length(cameras):
         view([line], 150 * step, error_px=error_px, quality=quality)
         for step, (error_px, quality) in enumerate(cameras)
     ]
-    (merged,) = merge_views(views, min_views=2)
+    (merged,) = merge_views(views)
     assert merged.crack.length_px == pytest.approx(length_px(line), rel=0.04)
     assert sorted(merged.parts) == [(step, 0) for step in range(9)]
 
@@ -59,7 +59,7 @@ def test_widths_come_from_the_best_view_in_the_walls_pixels():
 
 
 def test_what_one_of_several_views_shows_is_dropped_when_two_must_agree():
-    crack, flicker = wavy(40, 360), wavy(40, 200, y=60)
+    crack, flicker = wavy(40, 360), wavy(0, 400, y=60)
     views = [view([crack]), view([crack, flicker], quality=2), view([crack])]
     assert len(merge_views(views)) == 2
     (merged,) = merge_views(views, min_views=2)

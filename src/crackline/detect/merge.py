@@ -75,8 +75,8 @@ def merge_views(
     """Whole cracks, longest first, with each stretch taken from the best view that shows it.
 
     `tolerance_px` is how far apart, on the wall, two views may place one crack. A stretch must
-    show in `min_views` views, or in all that cover it if those are fewer. `between(i, j)` may
-    give a homography from view i to view j that is closer than their two ways to the wall.
+    show in `min_views` views. `between(i, j)` may give a homography from view i to view j that
+    is closer than their two ways to the wall.
     """
     seen = _gathered(views)
     if not len(seen.view):
@@ -85,8 +85,8 @@ def merge_views(
     for view, span in zip(views, seen.spans, strict=True):
         on_wall[span] = warped(seen.lines.points[span], view.to_wall)
         zoom[span] = _zoom(seen.lines.points[span], view.to_wall)
-    twins, covering = _twins(views, seen, zoom, tolerance_px, between)
-    confidence, agreed = _vote(seen, twins, np.minimum(covering, min_views))
+    twins = _twins(views, seen, zoom, tolerance_px, between)
+    confidence, agreed = _vote(seen, twins, min_views)
     stand_in = _stand_ins(_ranks(views, seen), twins[agreed[twins].all(axis=1)])
 
     links = _links(seen)
@@ -160,26 +160,24 @@ def _overlapping(views: Sequence[View]) -> Iterator[tuple[int, int]]:
 
 def _twins(
     views: Sequence[View], seen: _Points, zoom: Array, tolerance_px: float, between: Between | None
-) -> tuple[Array, Array]:
-    """(m, 2) pairs of a point and its like in another view, and how many views cover each."""
+) -> Array:
+    """The (m, 2) pairs of a point and its like in another view."""
     trees = [point_tree(seen.lines.points[span]) for span in seen.spans]
     width_px = np.nan_to_num(seen.width_px)
-    pairs, covering = [np.zeros((0, 2), int)], np.ones(len(zoom), int)
+    pairs = [np.zeros((0, 2), int)]
     for i, j in _overlapping(views):
         here, there = seen.spans[i], seen.spans[j]
-        if not trees[i].n:
+        if not trees[i].n or not trees[j].n:
             continue
         direct = between(i, j) if between else None
         across = np.linalg.inv(views[j].to_wall) @ views[i].to_wall if direct is None else direct
         points = warped(seen.lines.points[here], across)
-        covering[here] += _depth_px(points, views[j].size) >= RIM_PX
-        if trees[j].n:
-            reach_px = tolerance_px / zoom[there].mean() + width_px[here] / 2
-            near = np.flatnonzero(_depth_px(points, views[j].size) >= -reach_px)
-            gap_px, twin = trees[j].query(points[near], distance_upper_bound=reach_px.max())
-            found = gap_px <= reach_px[near]
-            pairs.append(np.column_stack([near[found] + here.start, twin[found] + there.start]))
-    return np.concatenate(pairs), covering
+        reach_px = tolerance_px / zoom[there].mean() + width_px[here] / 2
+        near = np.flatnonzero(_depth_px(points, views[j].size) >= -reach_px)
+        gap_px, twin = trees[j].query(points[near], distance_upper_bound=reach_px.max())
+        found = gap_px <= reach_px[near]
+        pairs.append(np.column_stack([near[found] + here.start, twin[found] + there.start]))
+    return np.concatenate(pairs)
 
 
 def _depth_px(points: Points, size: tuple[int, int]) -> Array:
@@ -187,19 +185,20 @@ def _depth_px(points: Points, size: tuple[int, int]) -> Array:
     return np.minimum(points, np.subtract(size, 1) - points).min(axis=1)
 
 
-def _vote(seen: _Points, twins: Array, needed: Array) -> tuple[Array, Mask]:
+def _vote(seen: _Points, twins: Array, needed: int) -> tuple[Array, Mask]:
     """The confidence that `needed` views reach at each point, and whether that many show it."""
-    point = np.concatenate([np.arange(len(needed)), twins[:, 0]])
+    point = np.concatenate([np.arange(len(seen.view)), twins[:, 0]])
     offered = np.concatenate([seen.confidence, seen.confidence[twins[:, 1]]])
     votes = np.bincount(point)
     place = np.cumsum(votes) - votes + np.minimum(needed, votes) - 1
     agreed = votes >= needed
     confidence = np.where(agreed, offered[np.lexsort((-offered, point))][place], 0)
-    # A stretch between two agreed ones is a gap in the other views, not a flicker.
+    # On a line that is mostly agreed, a stretch between two agreed ones is the others' gap.
     lines, passed = seen.lines, np.cumsum(agreed)
     before = passed - (passed - agreed)[lines.starts][lines.owner]
     total = np.bincount(lines.owner, agreed)[lines.owner]
-    return confidence, agreed | ((before > 0) & (before < total))
+    gap = (before > 0) & (before < total) & (2 * total >= lines.counts[lines.owner])
+    return confidence, agreed | gap
 
 
 def _ranks(views: Sequence[View], seen: _Points) -> Array:

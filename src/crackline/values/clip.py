@@ -5,19 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from crackline.values.arrays import Array, Points
+from crackline.values.camera import Position
 from crackline.values.crack import Crack
 
 FRAMES = "frames"  # the survey's folder of best frames
 SAMPLED_POINTS = 64  # of a crack, to tell which frames show it
-
-
-@dataclass(frozen=True)
-class Fix:
-    """Where the camera was. `height_m` is above the take-off point; unknown is None."""
-
-    latitude: float | None = None
-    longitude: float | None = None
-    height_m: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +20,7 @@ class Still:
     time_s: float
     to_frame: Array  # 2 x 3, from the record's pixels to the frame's
     quality: float
-    fix: Fix = Fix()
+    position: Position = Position()  # noqa: RUF009
     picture: str | None = None
 
 
@@ -77,9 +69,9 @@ class Clip:
             min(times_s),
             max(times_s),
             best.picture,
-            best.fix.latitude,
-            best.fix.longitude,
-            best.fix.height_m,
+            best.position.latitude,
+            best.position.longitude,
+            best.position.height_m,
         )
 
     @staticmethod
