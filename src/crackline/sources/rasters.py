@@ -5,6 +5,7 @@ import warnings
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
@@ -76,8 +77,11 @@ class Raster:
         return self
 
     def __getitem__(self, window: tuple[slice, slice], /) -> Grey:
-        (y1, y2, _), (x1, x2, _) = map(slice.indices, window, self.shape)
-        return self._joined((x1, y1, x2, y2), masked=False)[0]
+        return self._joined(_box(window, self.shape), masked=False)[0]
+
+    @property
+    def valid(self) -> "_Valid":
+        return _Valid(self)
 
     def piece(self, box: Box, in_colour: bool = False) -> Photo:
         """A window to detect in, which is transparent on and beside no-data."""
@@ -171,6 +175,26 @@ class Raster:
         pixel_bytes = dataset.count * np.dtype(dataset.dtypes[0]).itemsize
         if np.prod(dataset.block_shapes[0], dtype=float) * pixel_bytes > MAX_STORED_BLOCK_BYTES:
             raise InputError(f"{self.path}: stored in blocks too large to read; export it as tiled")
+
+
+@dataclass(frozen=True)
+class _Valid:
+    """Where a raster holds data, in windows."""
+
+    raster: Raster
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.raster.shape
+
+    def __getitem__(self, window: tuple[slice, slice], /) -> Mask:
+        piece = self.raster.piece(_box(window, self.shape))
+        return np.ones(piece.size[::-1], bool) if piece.valid is None else piece.valid
+
+
+def _box(window: tuple[slice, slice], shape: tuple[int, int]) -> Box:
+    (y1, y2, _), (x1, x2, _) = map(slice.indices, window, shape)
+    return x1, y1, x2, y2
 
 
 def _shown(pixels: Array, valid: Mask | None, shrink: int) -> Array:

@@ -24,7 +24,7 @@ PathLike = str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class Progress:
-    """`done` of `total` files. `outcome` is None at the start, and part-way through a large file."""
+    """`done` of `total` files. `outcome` is None at the start, and part-way through a file."""
 
     done: float
     total: int

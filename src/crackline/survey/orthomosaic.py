@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from crackline.survey.pixels import hash_of
 from crackline.survey.record import HEAT_LONGEST_PX, Record
 from crackline.survey.refresh import refresh, rescaled
 from crackline.survey.workers import Workers
+from crackline.values.arrays import Mask
 from crackline.values.inspection import Inspection
 from crackline.values.photo import Photo
 from crackline.values.settings import Settings
@@ -50,7 +52,7 @@ def inspect_orthomosaic(
         record = Record(
             job.relative,
             sha256,
-            rescaled(found, path, settings, earlier and earlier.found),
+            rescaled(found, path, settings, earlier and earlier.found, lambda: raster),
             settings.enhancement,
             key=job.key,
             file_bytes=status.st_size,
@@ -87,7 +89,7 @@ def find_in(raster: Raster, workers: Workers, advance: Callable[[float], None]) 
         heat,
         load_network(settings.model, settings.device).version,
         scale=raster.scale,
-        quality=assess(raster.grey),
+        quality=assess(raster.grey, cast(Mask, raster.valid)),
         filled=filled_px / (raster.size[0] * raster.size[1]),
     )
 

@@ -1,6 +1,8 @@
 """Give an orthomosaic or a video's shot a new threshold or scale, without detecting again."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from crackline.geometry.scaling import scaled
@@ -8,22 +10,37 @@ from crackline.survey.folder import Survey
 from crackline.survey.jobs import draw, drawn_kinds, wanted_kinds
 from crackline.survey.pixels import open_pixels
 from crackline.survey.record import Record, encode
+from crackline.values.arrays import Grey
+from crackline.values.errors import InputError
 from crackline.values.inspection import Inspection
 from crackline.values.settings import Settings
+from crackline.values.view import View
 
 
 def refresh(survey: Survey, earlier: Record, path: Path, settings: Settings) -> Record:
     """Save the record and draw its pictures again, if these settings change either."""
-    record = replace(earlier, found=rescaled(earlier.found, path, settings, earlier.found))
+    view = cache(lambda: open_pixels(survey, earlier))
+    record = replace(earlier, found=rescaled(earlier.found, path, settings, None, view))
     drawn = drawn_kinds(survey, record.key)
     kinds = wanted_kinds(drawn, settings)
     if kinds != drawn or encode(record) != encode(earlier):
-        view = open_pixels(survey, record)
-        survey.save(record, draw(view, record, kinds))
+        survey.save(record, draw(view(), record, kinds))
     return record
 
 
 def rescaled(
-    found: Inspection, path: Path, settings: Settings, earlier: Inspection | None
+    found: Inspection,
+    path: Path,
+    settings: Settings,
+    earlier: Inspection | None,
+    view: Callable[[], View],
 ) -> Inspection:
-    return scaled(replace(found, threshold=settings.threshold), path, settings.scaling, earlier)
+    """`found` under these settings. `view` is opened only to look for a marker."""
+
+    def grey() -> Grey:
+        if photo := view().photo:
+            return photo.grey
+        raise InputError("it is an orthomosaic")
+
+    found = replace(found, threshold=settings.threshold)
+    return scaled(found, path, settings.scaling, earlier, grey)

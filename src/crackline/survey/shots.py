@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -93,7 +94,8 @@ def _detect(
         for shot in inspect_video(path, settings, advance):
             key = keys.key(relative, shot.clip.shot)
             if key in same_file:
-                found = rescaled(shot.found, path, settings, same_file[key].found)
+                view = partial(PhotoView, shot.photo)
+                found = rescaled(shot.found, path, settings, same_file[key].found, view)
                 shot = replace(shot, found=found)
             records.append(save_shot(survey, path, sha256, shot, settings, key))
     except InputError as error:

@@ -70,7 +70,7 @@ def clipped(box: Box, size: tuple[int, int]) -> Box:
 
 
 def shrunk(pixels: Array, factor: int) -> Array:
-    """The mean of each square of `factor` pixels; the last row and column fill those at the edge."""
+    """The mean of each square of `factor` pixels; the edge is repeated to fill the last."""
     while factor > 1:
         step = factor if factor % 2 else 2  # OpenCV's vectorised path is for halving only
         rows, columns = pixels.shape[:2]
