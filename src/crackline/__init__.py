@@ -8,27 +8,61 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from crackline.geometry.severity import grade as grade
+    from crackline.geometry.standards import standard_named as standard_named
     from crackline.pipeline import inspect as inspect
     from crackline.pipeline import measure as measure
+    from crackline.reports import Project as Project
+    from crackline.reports import write_report as write_report
+    from crackline.sources.options import scaling_of as scaling_of
+    from crackline.survey.batch import inspect_files as inspect_files
     from crackline.survey.folder import Survey as Survey
+    from crackline.survey.regrading import regrade as regrade
+    from crackline.survey.review import Review as Review
+    from crackline.survey.reviewed import reviewed as reviewed
+    from crackline.survey.visits.comparing import compare as compare
+    from crackline.survey.visits.stitching import stitch as stitch
+    from crackline.training.evaluation import evaluate as evaluate
+    from crackline.training.session import train as train
     from crackline.values.crack import Crack as Crack
     from crackline.values.enhancement import Enhancement as Enhancement
     from crackline.values.errors import InputError as InputError
     from crackline.values.inspection import Inspection as Inspection
+    from crackline.values.readings import Depth as Depth
+    from crackline.values.readings import Readings as Readings
     from crackline.values.scale import Scale as Scale
+    from crackline.values.scaling import Scaling as Scaling
+    from crackline.values.settings import Settings as Settings
 
 __version__ = "0.1.0"
 
 # Each name is imported when first used, so that `import crackline` and `--help` are instant.
 _HOMES = {
     "Crack": "values.crack",
+    "Depth": "values.readings",
     "Enhancement": "values.enhancement",
     "InputError": "values.errors",
     "Inspection": "values.inspection",
+    "Project": "reports",
+    "Readings": "values.readings",
+    "Review": "survey.review",
     "Scale": "values.scale",
+    "Scaling": "values.scaling",
+    "Settings": "values.settings",
     "Survey": "survey.folder",
+    "compare": "survey.visits.comparing",
+    "evaluate": "training.evaluation",
+    "grade": "geometry.severity",
     "inspect": "pipeline",
+    "inspect_files": "survey.batch",
     "measure": "pipeline",
+    "regrade": "survey.regrading",
+    "reviewed": "survey.reviewed",
+    "scaling_of": "sources.options",
+    "standard_named": "geometry.standards",
+    "stitch": "survey.visits.stitching",
+    "train": "training.session",
+    "write_report": "reports",
 }
 __all__ = list(_HOMES)
 

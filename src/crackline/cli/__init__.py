@@ -10,6 +10,7 @@ from crackline.values.errors import InputError
 COMMANDS = {
     "inspect": "Find and measure the cracks in photos, into a survey folder.",
     "report": "Write a survey as PDF, HTML, XLSX, CSV, GeoJSON, DXF or COCO.",
+    "regrade": "Change a survey's scale, standard or units without detecting again.",
     "review": "Upload, zoom, correct and export in a browser.",
     "live": "Watch a camera or a stream, in real time.",
     "stitch": "Join overlapping photos into one elevation, with each crack once.",

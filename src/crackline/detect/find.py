@@ -4,8 +4,9 @@ import numpy as np
 
 from crackline.detect import onms
 from crackline.detect.confidence import confidence
+from crackline.detect.network import Network
 from crackline.detect.prepare import prepare
-from crackline.detect.scan import Respond, scan
+from crackline.detect.scan import scan
 from crackline.detect.trace import trace
 from crackline.values.arrays import Grey
 from crackline.values.crack import Crack
@@ -17,15 +18,20 @@ CANDIDATE_FLOOR = 0.05  # less likely cracks are not measured or stored
 BOX_IOU, BOX_MARGIN_PX = 0.2, 4.0
 
 
-def find(photo: Photo, enhancement: Enhancement, network: Respond) -> tuple[Traced, Grey]:
+def find(photo: Photo, enhancement: Enhancement, network: Network) -> tuple[Traced, Grey]:
     """The traced cracks in the photo's own pixels, and the network's heat map."""
     grey, valid = prepare(photo, enhancement)
-    found = scan(grey, valid, network)
-    traced = link(found.ridge)
+    if network.description.slides:
+        from crackline.detect.classify import slide
+
+        traced, heat = slide(grey, valid, network)
+    else:
+        found = scan(grey, valid, network)
+        traced, heat = link(found.ridge), found.heat
     zoom = np.divide(photo.size, grey.shape[::-1])
     traced.lines.values[:, :2] = (traced.lines.points + 0.5) * zoom - 0.5
     traced.lines.values[:, WIDTH] *= zoom.mean()
-    return traced, found.heat
+    return traced, heat
 
 
 def link(ridge: onms.Ridge) -> Traced:

@@ -25,6 +25,7 @@ MAX_GAP_PX = 60.0
 GAP_PER_LENGTH = 1.0  # a piece reaches across a gap no longer than this share of itself
 MIN_REACH_PX = 12.0
 CONE_COS = 0.8  # a gap is bridged within 37 degrees of where the piece points
+HEAD_ON_COS = 0.9
 END_SPAN_PX = 14.0  # the stretch of a piece that says where its end points
 COINCIDE_SHARE = 0.7
 
@@ -175,7 +176,10 @@ def _bridges(ridge: Ridge, edges: Array, piece: Array, max_gap_px: float) -> Arr
     facing = np.abs(np.cos(np.arctan2(offset[:, 1], offset[:, 0]) - ridge.angle[other]))
     close = (gap <= MIN_REACH_PX + ridge.width_px[other] / 2) & (ahead > 0)
     far = (gap <= GAP_PER_LENGTH * shorter_px) & (ahead >= CONE_COS) & (facing >= CONE_COS)
-    fits = np.flatnonzero(close | far)
+    # A piece that runs beside this one is another crack, unless this one runs straight into it.
+    pair = end * len(size_px) + piece[other]
+    beside = np.isin(pair, pair[(ahead < -CONE_COS) & (gap > MIN_REACH_PX)])
+    fits = np.flatnonzero(np.where(beside, close & (ahead >= HEAD_ON_COS), close | far))
     fits = fits[np.lexsort((gap[fits] * (2 - ahead[fits]), end[fits]))]
     best = fits[np.unique(end[fits], return_index=True)[1]]
     return np.column_stack([ends[end[best]], other[best]])

@@ -18,6 +18,7 @@ from crackline.values.photo import Photo
 MAX_PIXELS = 210_000_000  # a "200 MP" phone writes 16,384 x 12,288, which is 201 million
 MAX_FILE_BYTES = 2 << 30
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "AVIF", "HEIF")  # JPEG opens MPO too
+SIGNATURE = re.compile(rb"(?s)\xff\xd8|\x89PNG|II\*|MM\0\*|RIFF....WEBP|....ftyp(avi|hei|mif)")
 EDGE_PX = 2  # resampling darkens the pixels beside a transparent area, so they go with it
 # What libjpeg says of files that cameras really write, and whose pixels are whole.
 HARMLESS_JPEG = re.compile(
@@ -76,13 +77,16 @@ def decode_photo(data: bytes, name: str) -> Photo:
             return Photo(
                 *_without_alpha(_as_8_bit(pixels)),
                 orientation=orientation if orientation in range(1, 9) else 1,
-                exif=image.info.get("exif") or b"",
+                # A TIFF file is itself an EXIF block.
+                exif=image.info.get("exif") or (data if image.format == "TIFF" else b""),
                 xmp=image.info.get("xmp") or b"",
             )
     except InputError:
         raise
     except UnidentifiedImageError as error:
         cause = "not a JPEG, PNG, TIFF, WebP, HEIC, AVIF or BMP image" if data else "empty file"
+        if SIGNATURE.match(data):
+            cause = "damaged or cut off (its header cannot be read); copy it again"
         raise InputError(f"{name}: {cause}") from error
     except Image.DecompressionBombError as error:
         raise _too_large(name) from error

@@ -21,14 +21,18 @@ def joints(rng: Generator, wall: Array) -> Array:
     strokes = []
     for _ in range(rng.choice([1, 1, 2, 3, 5])):
         path = _curve(rng, wall.shape, angle + rng.choice([0, 0, np.pi / 2]), bend=0)
-        worn = rng.choice([0, 0.2, 0.45]) * wander(rng, len(path), rng.uniform(1.5, 12))
-        path += rng.choice([0, 0.2, 0.4]) * wander(rng, len(path), 3)[:, None]
+        worn = rng.choice([0, 0.2, 0.45, 0.7]) * wander(rng, len(path), rng.uniform(1.5, 12))
+        ragged = rng.choice([0, 0.2, 0.4, 0.55]) * wander(rng, len(path), rng.uniform(1, 5))
+        path += ragged[:, None] * np.array([1, rng.choice([-1, 1])])
         strokes.append(np.column_stack([path, width_px * np.exp(worn)]))
     cover = coverage(wall.shape, strokes)
     if rng.random() < 0.5:  # a fin or a step, lit on one side
         wall = wall * (
             1 + shifted(cover, *rng.normal(0, 1 + width_px / 2, 2)) * rng.uniform(0, 0.4)
         )
+    if rng.random() < 0.3:  # grout or dirt has bled from the seam
+        bleed = blurred(cover, rng.uniform(2, 9)) * (1 + 0.5 * field(rng, wall.shape, 8))
+        wall = wall * (1 - bleed / (bleed.max() + 1e-6) * rng.uniform(-0.15, 0.35))
     if rng.random() < 0.4:  # the two pours differ in tone
         side = np.zeros(wall.shape, np.float32)
         far = strokes[0][[-1, 0], :2] + 2000 * np.array([-np.sin(angle), np.cos(angle)])

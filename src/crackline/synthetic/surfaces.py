@@ -103,8 +103,8 @@ def _stepped_path(
         bed = round((shape[0] * rng.uniform(0.3, 0.7) - origin[1]) / unit[1])
         corners = [(at, bed) for at in range(int((shape[1] - origin[0]) / unit[0]) + 2)]
     points = origin + np.array(corners) * unit + rng.uniform(-0.45, 0.45, 2) * joint_px
-    points += rng.normal(0, joint_px * 0.15, points.shape)
-    roughness = rng.uniform(0.15, 0.7)
+    points += rng.normal(0, joint_px * rng.uniform(0, 0.2), points.shape)
+    roughness = log_uniform(rng, 0.04, 0.7)
     return np.concatenate(
         [crack_path(rng, start, end, roughness) for start, end in pairwise(points)]
     )

@@ -50,7 +50,7 @@ def gather(data: Path, corpus: Path) -> None:
     for kind, name, picture in _pictures(data):
         path = corpus / "images" / kind / f"{name}.jpg"
         path.parent.mkdir(parents=True, exist_ok=True)
-        quality = {"facades": 70, "walls": 75}.get(kind, 82)
+        quality = {"facades": 60, "walls": 75, "crack-seg": 72}.get(kind, 82)
         settings = [cv2.IMWRITE_JPEG_QUALITY, quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
         path.write_bytes(cv2.imencode(".jpg", picture.grey, settings)[1].tobytes())
         if len(picture.segments) or picture.doubt is not None:
@@ -90,8 +90,7 @@ def _pictures(data: Path) -> Iterator[tuple[str, str, Picture]]:
         for name, paths in (("brick", bricks), ("metu", _metu_tiles(data / "metu" / label))):
             for path in paths:
                 grey = _read(path)
-                doubt = np.ones_like(grey[::MASK_CELL_PX, ::MASK_CELL_PX], bool)
-                picture = Picture(grey, doubt=doubt if kind == "cracked" else None)
+                picture = labels.from_darkness(grey) if kind == "cracked" else Picture(grey)
                 yield f"{name}-{kind}", path.stem, picture
     for kind in ("facades", "joints", "textures"):
         for number, path in enumerate(sorted((data / kind).rglob("*.jpg"))):

@@ -16,6 +16,7 @@ from crackline.values.traced import STRENGTH, WIDTH
 
 SURE_STRENGTH = 0.42  # mean strength from which a line in a cracked area is taken as a label
 SURE_LENGTH_PX = 30
+STRAIGHT_POINTS, STRAIGHT_WITHIN_PX = 60, 2.5  # points are 2 px apart, so a run of 240 px
 DOUBT_HEAT = 50  # of 255
 
 
@@ -40,6 +41,25 @@ def from_mask(grey: Grey, mask: Mask) -> Picture:
     return Picture(grey, to_segments(strokes))
 
 
+def from_darkness(grey: Grey) -> Picture:
+    """Lines for a cracked tile whose crack is a wide, dark gap; otherwise all of it is in doubt."""
+    soft = cv2.medianBlur(grey, 7)
+    darkest, wall = np.percentile(soft, (1, 60))
+    dark = (soft < darkest + 0.3 * (wall - darkest)).view(np.uint8)
+    dark = cv2.morphologyEx(dark, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8))
+    _, blob, boxes, _ = cv2.connectedComponentsWithStats(dark)
+    span_px, area_px = np.hypot(boxes[:, 2], boxes[:, 3]), boxes[:, 4]
+    is_gap = (span_px > 0.6 * len(grey)) & (area_px > 7 * span_px) & (area_px < 0.3 * grey.size)
+    if darkest > 0.42 * wall or not is_gap[1:].any():
+        return Picture(grey, doubt=np.ones_like(grey[::MASK_CELL_PX, ::MASK_CELL_PX], bool))
+    # Carried past the border, so that the skeleton runs off the tile and does not fork.
+    lines = mask_lines(np.pad(is_gap[blob] & (blob > 0), 24, mode="edge")).smoothed(12)
+    segments = to_segments(lines.split(lines.values[:, [0, 1, WIDTH]] - (24, 24, 0)))
+    segments = segments[((segments[:, :2] >= 0) & (segments[:, :2] < grey.shape[::-1])).all(axis=1)]
+    other_dark = shrink(cv2.dilate(dark * 255, np.ones((9, 9), np.uint8)), MASK_CELL_PX) > 0
+    return Picture(grey, segments, other_dark & ~_cells(grey, segments, 8))
+
+
 def from_network(picture: Picture, network: Respond) -> Picture:
     """Model-labelled lines where the public label says that there is a crack.
 
@@ -51,9 +71,11 @@ def from_network(picture: Picture, network: Respond) -> Picture:
     found = scan(grey, None, network)
     lines, crack = trace(*drop_unaligned(hysteresis(found.ridge)))
     warm = cv2.dilate(found.heat, np.ones((7, 7), np.uint8))[::2, ::2] > DOUBT_HEAT
-    if picture.doubt is None:
-        known = _cells(grey, picture.segments, 6)
-        return Picture(grey, picture.segments, warm & ~known)
+    if picture.doubt is None or len(picture.segments):
+        doubt = warm & ~_cells(grey, picture.segments, 6)
+        return Picture(
+            grey, picture.segments, doubt if picture.doubt is None else doubt | picture.doubt
+        )
 
     x, y = (np.clip(lines.points, 0, np.array(grey.shape[::-1]) - 1) // MASK_CELL_PX).astype(int).T
     owner = crack[lines.owner]
@@ -61,12 +83,26 @@ def from_network(picture: Picture, network: Respond) -> Picture:
     sure = np.bincount(owner, lines.values[:, STRENGTH]) >= SURE_STRENGTH * points
     sure &= np.bincount(owner, picture.doubt[y, x]) >= 0.4 * points
     sure &= np.bincount(crack, lines.lengths_px) >= SURE_LENGTH_PX
-    lines = lines.select(sure[crack]).smoothed(1)
-    segments = to_segments(lines.split(lines.values[:, [0, 1, WIDTH]]))
+    lines = lines.select(sure[crack]).smoothed(1).resampled(2.0)
+    straight = _dead_straight(lines)
+    strokes = lines.split(np.column_stack([lines.points, lines.values[:, WIDTH] * ~straight]))
+    segments = to_segments(strokes)
+    joints, segments = segments[segments[:, 4] == 0], segments[segments[:, 4] > 0]
     explained = cv2.dilate(_cells(grey, segments, 0).astype(np.uint8), np.ones((65, 65), np.uint8))
     near_crack = cv2.dilate(picture.doubt.astype(np.uint8), np.ones((65, 65), np.uint8)) > 0
     doubt = (picture.doubt & (explained == 0)) | (warm & near_crack)
-    return Picture(grey, segments, doubt & ~_cells(grey, segments, 4))
+    return Picture(grey, segments, doubt & ~_cells(grey, segments, 4) & ~_cells(grey, joints, 14))
+
+
+def _dead_straight(lines: Lines) -> Mask:
+    """Points on long, straight runs: formwork lines, which some tile labels count as cracks."""
+    before, after = lines.neighbours(-STRAIGHT_POINTS), lines.neighbours(STRAIGHT_POINTS)
+    normals, straight = lines.normals(STRAIGHT_POINTS), after - before == 2 * STRAIGHT_POINTS
+    for offset in range(-STRAIGHT_POINTS, STRAIGHT_POINTS, 5):
+        aside = lines.points[lines.neighbours(offset)] - lines.points[before]
+        straight &= np.abs((aside * normals).sum(axis=1)) < STRAIGHT_WITHIN_PX
+    reach = range(-STRAIGHT_POINTS, STRAIGHT_POINTS + 1, 5)
+    return np.any([straight[lines.neighbours(offset)] for offset in reach], axis=0)
 
 
 def _cells(grey: Grey, segments: Array, margin_px: float) -> Mask:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from crackline.detect.enhance import even_light, shrink
+from crackline.detect.scan import COARSE
 from crackline.synthetic import cracks, lookalikes, surfaces
 from crackline.synthetic.camera import photograph_badly
 from crackline.synthetic.noise import blurred, log_uniform
@@ -41,7 +42,7 @@ SOURCES = {
     "joints": Source(3),
     "textures": Source(4, (0.25, 1.5)),
     "render": Source(8, takes_cracks=0.75),
-    "brickwork": Source(8),
+    "brickwork": Source(9),
 }
 SYNTHETIC = ("render", "brickwork")
 PLAIN = ("walls", "metu-sound")
@@ -103,6 +104,8 @@ class Composer:
         side, size = self.shape[0], np.array(picture.grey.shape[::-1])
         as_taken = rng.random() < 0.3
         zoom = 1.0 if as_taken else log_uniform(rng, *self.sources[kind].zoom)
+        if as_taken and self.sources[kind].zoom[0] <= 0.3 and rng.random() < 0.3:
+            zoom = 1 / COARSE
         angle = 0.0 if as_taken else rng.uniform(0, 360) if rng.random() < 0.5 else rng.normal(0, 5)
         centre = rng.random(2) * size
         if len(picture.segments) and not sound and rng.random() < 0.55:
@@ -156,7 +159,7 @@ class Composer:
         wall, path, joint_px = surfaces.brickwork(rng, self._backdrop(rng), self._backdrop(rng))
         crop = Crop(wall)
         if rng.random() < 0.6:
-            width_px = np.clip(joint_px * log_uniform(rng, 0.12, 1.3), 1, 28)
+            width_px = np.clip(joint_px * log_uniform(rng, 0.12, 1.5), 1, 34)
             strokes = [cracks.with_widths(rng, path, width_px)]
             crop.wall = cracks.paint_weathered_crack(rng, wall, strokes, darkest=True)
             crop.segments = to_segments(strokes)
@@ -186,7 +189,9 @@ def _mark(rng: Generator, crop: Crop) -> None:
 def _add_crack(rng: Generator, crop: Crop, on_plain_only: bool) -> None:
     wall, shape = crop.wall, crop.wall.shape
     grain = np.abs(wall - blurred(wall, 2)) / (wall + 20)
-    finest_px = min(0.1 + 11 * float(np.median(grain[::4, ::4])), 1.2)  # finer drowns in the grain
+    finest_px = min(
+        0.07 + 8.5 * float(np.median(grain[::4, ::4])), 1.2
+    )  # finer drowns in the grain
     low, high = ((finest_px, 1.5), (1.5, 6), (6, 32))[rng.choice(3, p=(0.58, 0.3, 0.12))]
     width_px = log_uniform(rng, low, high)
     if width_px < 3 and rng.random() < 0.07:
@@ -196,6 +201,9 @@ def _add_crack(rng: Generator, crop: Crop, on_plain_only: bool) -> None:
         if rng.random() < 0.15:
             strokes += cracks.branching_crack(rng, shape, log_uniform(rng, finest_px, 3))
     cracked, segments = cracks.paint_weathered_crack(rng, wall, strokes), to_segments(strokes)
+    if 1 < width_px < 8 and rng.random() < 0.35:  # painted over or out of focus: broad but faint
+        fade = log_uniform(rng, min(1.8 * finest_px / width_px**0.7, 1), 1)
+        cracked = wall + blurred(cracked - wall, rng.uniform(0.3, 1.4)) * fade
     shows = blurred(wall, 2) > 35
     if on_plain_only:  # walls, not windows or trees
         shows &= blurred(grain, 6) < 0.025
