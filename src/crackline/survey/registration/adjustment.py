@@ -10,6 +10,7 @@ from scipy.sparse.linalg import splu
 from crackline.survey.registration.homography import centre, mapped
 from crackline.survey.registration.pairs import Link
 from crackline.values.arrays import Array
+from crackline.values.scale import Scale
 
 Links = Mapping[tuple[int, int], Link]
 
@@ -17,28 +18,28 @@ Links = Mapping[tuple[int, int], Link]
 TIE_ERROR = 0.001
 # How far a photo usually is from square on, upright and at the common distance. Links alone
 # leave the plane's own slant open, and these settle it.
-USUAL_POSE = np.array([0.1, 0.1, 0.1, 0.1, 0.2, 0.1])
-KNOWN_SLANT = np.array([0.005, 0.005, 0.005, 0.005, 0.2, 0.1])
+USUAL_POSE = np.array([0.1, 0.1, 0.1, 0.1, 0.1, 0.1])
+KNOWN_SLANT = np.array([0.005, 0.005, 0.005, 0.005, 0.1, 0.1])
 MOST_STEPS = 30
 _MOVES = np.eye(9)[:8].reshape(8, 3, 3)  # the eight ways in which a homography can change
 
 
 def adjust(
-    sizes: Sequence[tuple[int, int]], square_on: Sequence[Array | None], links: Links
+    sizes: Sequence[tuple[int, int]], scales: Sequence[Scale | None], links: Links
 ) -> tuple[Array, Array]:
     """Homographies from connected photos to their wall, and by how much each link is missed.
 
-    `square_on` takes a photo's slant away, where it is known. The wall's pixels are as large as
-    the median photo's. Misses are shares of a photo's half diagonal.
+    A photo's scale says how near and how slanted it should come out. The wall's pixels are as
+    large as the median photo's. Misses are shares of a photo's half diagonal.
     """
     to_unit = np.array([_to_unit(size) for size in sizes])
     first, second = np.array(list(links), int).reshape(-1, 2).T
     pairs = list(zip(to_unit[first], to_unit[second], links.values(), strict=True))
     here = np.array([mapped(ours, link.ties) for ours, _, link in pairs])
     there = np.array([mapped(theirs @ link.homography, link.ties) for _, theirs, link in pairs])
-    slant = np.array([_slant(*photo) for photo in zip(to_unit, square_on, strict=True)])
-    spread = np.array([USUAL_POSE if known is None else KNOWN_SLANT for known in square_on])
-    zoom = np.log(to_unit[:, 0, 0] / np.median(to_unit[:, 0, 0]))
+    slant = np.array([_slant(*photo) for photo in zip(to_unit, scales, strict=True)])
+    spread = np.array([KNOWN_SLANT if scale and scale.to_wall else USUAL_POSE for scale in scales])
+    zoom = np.log(to_unit[:, 0, 0] / np.median(to_unit[:, 0, 0])) - _coarseness(sizes, scales)
     poses = _upright(_chained(len(sizes), links, here, there), slant, zoom)
     missed = np.zeros(len(links))
     for _ in range(MOST_STEPS if links else 0):
@@ -69,11 +70,20 @@ def _to_unit(size: tuple[int, int]) -> Array:
     return matrix
 
 
-def _slant(to_unit: Array, square_on: Array | None) -> Array:
+def _coarseness(sizes: Sequence[tuple[int, int]], scales: Sequence[Scale | None]) -> Array:
+    """The log of each photo's pixel size against the median's; 0 where it is unknown."""
+    sides = [
+        scale.mm_per_px_at(centre(size)[None])[0] if scale else np.nan
+        for size, scale in zip(sizes, scales, strict=True)
+    ]
+    return np.nan_to_num(np.log(sides) - np.log(np.nanmedian(sides) if any(scales) else 1))
+
+
+def _slant(to_unit: Array, scale: Scale | None) -> Array:
     """From the square-on view to the photo, with the centre, its zoom and its turn kept."""
-    if square_on is None:
+    if not (scale and scale.to_wall):
         return np.eye(3)
-    flat = square_on @ np.linalg.inv(to_unit)
+    flat = scale.matrix @ np.linalg.inv(to_unit)
     _, _, _, _, log_zoom, turn = _pose(flat[None])[0]
     similar = _similarity(np.exp(log_zoom + 1j * turn), complex(*flat[:2, 2] / flat[2, 2]))
     return np.asarray(np.linalg.inv(flat) @ similar)

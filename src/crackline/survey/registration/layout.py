@@ -17,6 +17,7 @@ from crackline.survey.registration.homography import corners, is_plausible, mapp
 from crackline.survey.registration.pairs import Link, register
 from crackline.survey.registration.shortlist import INDEXED, shortlist
 from crackline.values.arrays import Array
+from crackline.values.scale import Scale
 
 Pair = tuple[int, int]
 
@@ -42,7 +43,7 @@ class Layout:
 
 def lay_out(
     features: Sequence[Features],
-    square_on: Sequence[Array | None] | None = None,
+    scales: Sequence[Scale | None] | None = None,
     may_overlap: Callable[[int, int], bool] = lambda first, second: True,
     advance: Callable[[float], None] = lambda share: None,
 ) -> list[Layout]:
@@ -54,17 +55,17 @@ def lay_out(
     for described in features:
         sizes.append(described.size)
         indexed.append(described.descriptors[:INDEXED].copy())
-    slants = square_on or [None] * len(sizes)
+    scales = scales or [None] * len(sizes)
     search = _Search(features, may_overlap, advance)
     search.attempt(filter(search.is_useful, shortlist(indexed)))
-    walls = list(_walls(range(len(sizes)), search.links, sizes, slants))
+    walls = list(_walls(range(len(sizes)), search.links, sizes, scales))
     # Now that they are placed, tie together the strips that were linked only at one end.
     for _ in range(2):
         known = len(search.links)
         for wall in walls:
             search.attempt(pair for pair in _overlaps(wall, sizes) if search.closes_loop(pair))
         if len(search.links) > known:
-            walls = list(_walls(range(len(sizes)), search.links, sizes, slants))
+            walls = list(_walls(range(len(sizes)), search.links, sizes, scales))
     return sorted(walls, key=lambda wall: (-len(wall.to_wall), min(wall.to_wall)))
 
 
@@ -124,7 +125,7 @@ def _walls(
     photos: Iterable[int],
     links: Links,
     sizes: Sequence[tuple[int, int]],
-    square_on: Sequence[Array | None],
+    scales: Sequence[Scale | None],
 ) -> Iterator[Layout]:
     """Adjust each connected group, dropping the links and photos that contradict it."""
     waiting = _groups(photos, links)
@@ -133,7 +134,7 @@ def _walls(
         place = {photo: index for index, photo in enumerate(members)}
         to_wall, missed = adjust(
             [sizes[photo] for photo in members],
-            [square_on[photo] for photo in members],
+            [scales[photo] for photo in members],
             {(place[first], place[second]): link for (first, second), link in held.items()},
         )
         edge_on = {

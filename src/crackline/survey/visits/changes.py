@@ -6,6 +6,7 @@ from typing import Literal, get_args
 
 from crackline.survey.visits.elevation import Sighting, Unplaced
 from crackline.values.arrays import Points
+from crackline.values.units import Units, converted
 
 Verdict = Literal["new", "wider", "longer", "not_seen", "unchanged"]  # most pressing first
 Reason = Literal["out_of_view", "too_coarse", "absent"]
@@ -14,12 +15,30 @@ Visit = Literal["before", "after"]
 
 @dataclass(frozen=True)
 class Amount:
-    """A length or width. Millimetres are None without a scale; so is an unknown uncertainty."""
+    """A length or width. Millimetres are None without a scale, and pixels for a gauge reading."""
 
-    px: float
+    px: float | None
     mm: float | None = None
     uncertainty_px: float | None = None
     uncertainty_mm: float | None = None
+
+    @property
+    def is_real(self) -> bool:
+        """Whether a difference is an increase beyond its uncertainty."""
+        if self.px is None:
+            return (self.mm or 0) > (self.uncertainty_mm or 0)
+        return self.px > (self.uncertainty_px or 0)
+
+    def text(self, units: Units = "mm", signed: bool = False) -> str:
+        """As a person should read it, with no more digits than the uncertainty supports."""
+        value, error, unit = self.px or 0, self.uncertainty_px or 0, "px"
+        if self.mm is not None:
+            value, error = converted(self.mm, units), converted(self.uncertainty_mm or 0, units)
+            unit = units
+        finest = error or abs(value) / 10 or 1
+        digits = next((places for places in range(5) if finest * 10**places >= 2), 5)
+        spread = f" ± {error:.{digits}f}" if error else ""
+        return f"{round(value, digits) + 0:{'+' * signed},.{digits}f}{spread} {unit}"
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,15 @@
 """A stitched wall. Its pixels are square on, and about as large as those of its photos."""
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from crackline.values.arrays import Array, Points
 from crackline.values.crack import Crack
+from crackline.values.errors import InputError
 from crackline.values.scale import Scale
+
+MOST_BANDS = 200
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,26 @@ class WholeCrack:
     crack: Crack
     sightings: list[Sighting]
     cells: list[str]
+
+
+@dataclass(frozen=True)
+class Spacing:
+    """The grid that the user asked for: sizes on the wall, or numbers of equal parts."""
+
+    storey_mm: float | None = None
+    bay_mm: float | None = None
+    storeys: int | None = None
+    bays: int | None = None
+
+    def __post_init__(self) -> None:
+        asked = ("storey", self.storey_mm, self.storeys), ("bay", self.bay_mm, self.bays)
+        for name, size_mm, count in asked:
+            if size_mm is not None and count is not None:
+                raise InputError(f"give the size of a {name} or the number of {name}s, not both")
+            if size_mm is not None and not 0 < size_mm < math.inf:
+                raise InputError(f"a {name} of {size_mm} mm: give a size above 0")
+            if count is not None and not 1 <= count <= MOST_BANDS:
+                raise InputError(f"{count} {name}s: give a number from 1 to {MOST_BANDS}")
 
 
 @dataclass(frozen=True)

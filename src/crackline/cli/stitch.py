@@ -1,0 +1,63 @@
+"""`crackline stitch`."""
+
+from pathlib import Path
+
+from crackline.cli import printable
+
+
+def run(
+    survey: Path,
+    /,
+    *,
+    storey: str | None = None,
+    bay: str | None = None,
+    storeys: int | None = None,
+    bays: int | None = None,
+) -> None:
+    """Join a survey's overlapping photos into elevations, with each crack counted once.
+
+    Parameters
+    ----------
+    survey
+        The survey folder.
+    storey
+        The height of a storey, such as 3m or 10ft. Needs a scale.
+    bay
+        The width of a bay, such as 6m. Needs a scale.
+    storeys
+        Divide the height into this many storeys instead.
+    bays
+        Divide the width into this many bays instead.
+    """
+    from crackline.cli.summary import progress_bar
+    from crackline.survey.folder import Survey
+    from crackline.survey.grading import read_grading
+    from crackline.survey.visits.stitching import stitch
+    from crackline.values.units import length_text, parse_length
+
+    storey_mm, bay_mm = (
+        None if size is None else parse_length(size, "m") for size in (storey, bay)
+    )
+    with progress_bar("Stitching") as show:
+        found = stitch(
+            survey,
+            storey_mm=storey_mm,
+            bay_mm=bay_mm,
+            storeys=storeys,
+            bays=bays,
+            progress=lambda share: show(share, 1),
+        )
+    units = read_grading(Survey(survey)).units
+    for wall in found.elevations:
+        length_px = sum(whole.crack.length_px for whole in wall.cracks)
+        length = f"{length_px:,.0f} px"
+        length += f", {length_text(length_px * wall.scale.mm_per_px, units)}" if wall.scale else ""
+        print(
+            f"{printable(wall.name)}: {len(wall.photos)} photos, {wall.covered:.0%} covered. "
+            f"Cracks: {len(wall.cracks)}, total length {length}.\n  {wall.grid.basis}"
+        )
+    if found.unplaced:
+        print(f"Photos not placed: {len(found.unplaced)}. Their cracks stay as they were.")
+    for photo in found.unplaced:
+        print(f"  {printable(photo.source)}: {photo.reason}")
+    print(f"Wrote {printable(str(survey / 'cracks.csv'))}. crackline report draws the crack map.")

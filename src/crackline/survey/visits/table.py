@@ -1,0 +1,103 @@
+"""A comparison in words, and as changes.csv."""
+
+import csv
+import io
+
+from crackline.survey.schedule import _as_text as as_cell
+from crackline.survey.visits.changes import (
+    Amount,
+    Change,
+    Comparison,
+    Reason,
+    State,
+    Verdict,
+    Visit,
+)
+from crackline.values.units import Units
+
+COLUMNS = (
+    *("source", "crack", "change", "reason", "not_seen_in", "before_source", "before_crack"),
+    *(
+        f"{measure}{part}_{unit}"
+        for unit in ("px", "mm")
+        for measure in ("length", "width")
+        for part in ("", "_before", "_change", "_uncertainty")
+    ),
+    *("compared_share", "elevation", "summary"),
+)
+_WHY = {
+    "out_of_view": "out of view in the {} photos",
+    "too_coarse": "the {} photos are too coarse to tell",
+    "absent": "absent from the {} photos, which would have shown it",
+}
+
+
+def changes_csv(comparison: Comparison) -> bytes:
+    """A row for each crack. `source` and `crack` are empty where the later visit lacks it."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, COLUMNS)
+    writer.writeheader()
+    for change in comparison.changes:
+        row = _row(change) | {"elevation": comparison.walls[change.wall].name}
+        writer.writerow({name: as_cell(value) for name, value in row.items()})
+    return text.getvalue().encode()
+
+
+def summary_of(
+    change: Verdict,
+    reason: Reason | None,
+    not_seen_in: Visit | None,
+    longer_by: Amount | None,
+    wider_by: Amount | None,
+    units: Units,
+) -> str:
+    """One sentence on a crack, for people."""
+    if reason:
+        return (
+            f"Not seen: {_WHY[reason].format('earlier' if not_seen_in == 'before' else 'later')}."
+        )
+    if change == "new" and longer_by:
+        return f"New, {longer_by.text(units)} long: the earlier photos show bare wall there."
+    grew = [
+        f"{word} by {amount.text(units)}"
+        for word, amount in (("wider", wider_by), ("longer", longer_by))
+        if amount and amount.is_real
+    ]
+    if grew:
+        return f"It is {' and '.join(grew)}."
+    if wider_by is None:
+        return "No change found; its width could not be compared."
+    return f"No growth found; its width differs by {wider_by.text(units, signed=True)}."
+
+
+def _row(change: Change) -> dict[str, object]:
+    row: dict[str, object] = {
+        "change": change.change,
+        "reason": change.reason,
+        "not_seen_in": change.not_seen_in,
+        "compared_share": change.compared_share,
+        "summary": change.summary,
+    }
+    row |= _state(change.after, "", "") | _state(change.before, "before_", "_before")
+    for measure, amount in (("length", change.longer_by), ("width", change.wider_by)):
+        if amount:
+            row |= {
+                f"{measure}_change_px": amount.px,
+                f"{measure}_change_mm": amount.mm,
+                f"{measure}_uncertainty_px": amount.uncertainty_px,
+                f"{measure}_uncertainty_mm": amount.uncertainty_mm,
+            }
+    return row
+
+
+def _state(state: State | None, prefix: str, suffix: str) -> dict[str, object]:
+    if state is None:
+        return {}
+    row: dict[str, object] = {
+        f"{prefix}source": state.seen.source,
+        f"{prefix}crack": state.seen.number,
+    }
+    for measure, amount in (("length", state.length), ("width", state.width)):
+        if amount:
+            row |= {f"{measure}{suffix}_px": amount.px, f"{measure}{suffix}_mm": amount.mm}
+    return row
