@@ -1,15 +1,24 @@
 """Write a trained network as the ONNX file that `detect.network` runs."""
 
+import io
 import os
 import tempfile
 import warnings
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+import msgspec
 import numpy as np
+import onnx
 import torch
 from torch import Tensor, nn
 
+from crackline.survey.atomic import write_atomically
 from crackline.training.stream import Compose
+from crackline.values.description import METADATA_KEY, TILE_PX, Description
+
+if TYPE_CHECKING:
+    from crackline.training.networks.tilenet import TileNet
 
 CALIBRATION_CROPS = 96
 
@@ -23,25 +32,51 @@ class _FromBytes(nn.Module):
         return self.network(enhanced.float())
 
 
+class _Judged(nn.Module):
+    def __init__(self, network: "TileNet") -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, tile: Tensor) -> tuple[Tensor, ...]:
+        response = self.network(tile.float())
+        chance, where = self.network.verdict(response).sigmoid(), self.network.where(response)
+        return (chance,) if where is None else (chance, where)
+
+
 def export(network: nn.Module, path: Path, compose: Compose | None = None) -> None:
-    """Export in floating point or, given crops to calibrate on, in 8-bit integers."""
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
+    """Export the product's network: in floats or, given crops to calibrate on, 8-bit integers."""
+    model = _traced(
+        _FromBytes(network),
+        256,
+        input_names=["enhanced"],
+        output_names=["response"],
+        dynamic_axes={"enhanced": {2: "rows", 3: "columns"}},
+    )
+    _write(_quantised(model, compose) if compose else model, path, Description())
+
+
+def export_tile_net(network: "TileNet", path: Path, description: Description) -> None:
+    """Export one of the paper's networks, with the outputs that `detect.classify` describes."""
+    outputs = ["chance", "where"] if network.learns_masks else ["chance"]
+    model = _traced(_Judged(network), TILE_PX, input_names=["tile"], output_names=outputs)
+    _write(model, path, description)
+
+
+def _traced(network: nn.Module, side_px: int, **names: Any) -> onnx.ModelProto:
+    file: Any = io.BytesIO()
+    example = torch.zeros(1, 1, side_px, side_px, dtype=torch.uint8)
+    with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        plain = Path(folder, "plain.onnx") if compose else path
-        torch.onnx.export(
-            _FromBytes(network).cpu().eval(),
-            (torch.zeros(1, 1, 256, 256, dtype=torch.uint8),),
-            str(plain),
-            input_names=["enhanced"],
-            output_names=["response"],
-            dynamic_axes={"enhanced": {2: "rows", 3: "columns"}},
-            dynamo=False,
-        )
-        if compose:
-            _quantise(plain, path, compose)
+        torch.onnx.export(network.cpu().eval(), (example,), file, dynamo=False, **names)
+    return onnx.load_from_string(file.getvalue())
 
 
-def _quantise(plain: Path, path: Path, compose: Compose) -> None:
+def _write(model: onnx.ModelProto, path: Path, description: Description) -> None:
+    model.metadata_props.add(key=METADATA_KEY, value=msgspec.json.encode(description).decode())
+    write_atomically(path, model.SerializeToString(), durable=True)
+
+
+def _quantised(model: onnx.ModelProto, compose: Compose) -> onnx.ModelProto:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     from onnxruntime import quantization
 
@@ -54,13 +89,20 @@ def _quantise(plain: Path, path: Path, compose: Compose) -> None:
         def get_next(self) -> dict[str, np.ndarray] | None:
             return next(crops, None)
 
-    quantization.quantize_static(
-        plain,
-        path,
-        Crops(),
-        per_channel=True,
-        activation_type=quantization.QuantType.QUInt8,
-        reduce_range=True,  # 7-bit weights: a CPU without VNNI would overflow on 8
-        op_types_to_quantize=["Conv"],
-        extra_options={"OpTypesToExcludeOutputQuantization": ["Conv"]},
-    )
+    # Without this mark it logs advice to fold constants, which the export has done.
+    quantization.quant_utils.add_pre_process_metadata(model)
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        plain, small = Path(folder, "plain.onnx"), Path(folder, "small.onnx")
+        onnx.save(model, plain)
+        quantization.quantize_static(
+            plain,
+            small,
+            Crops(),
+            per_channel=True,
+            activation_type=quantization.QuantType.QUInt8,
+            reduce_range=True,  # 7-bit weights: a CPU without VNNI would overflow on 8
+            op_types_to_quantize=["Conv"],
+            extra_options={"OpTypesToExcludeOutputQuantization": ["Conv"]},
+        )
+        return onnx.load(small)
