@@ -8,12 +8,12 @@ import numpy as np
 from crackline.detect import tiles
 from crackline.detect.enhance import NEUTRAL, even_light, shrink
 from crackline.detect.network import CENTRE, DIRECTION, LOG_WIDTH
-from crackline.detect.onms import LOW, Ridge, point_tree, suppress_across
+from crackline.detect.onms import LOW, Ridge, suppress_across
+from crackline.detect.wide import with_wide
 from crackline.values.arrays import Array, Grey, Mask
 
 CELL_PX = 2  # the centre-line map is half the size of the network's input
 COARSE = 4
-COARSE_FROM_PX = 20.0  # wider cracks are taken from the quarter-size pass
 HEAT_FLOOR = 0.05  # weaker responses are stored as 0
 
 Respond = Callable[[Grey], Array]
@@ -32,22 +32,28 @@ def scan(
 ) -> Scan:
     """Hairlines from the full-size pass, and wide cracks from the quarter-size one."""
     fine = scan_once(even_light(grey, valid), network, max_side_px)
-    small_valid = None if valid is None else shrink(valid * np.uint8(255), COARSE) == 255
-    coarse = scan_once(even_light(shrink(grey, COARSE), small_valid), network, max_side_px).ridge
-    wide = replace(
-        coarse,
-        points=(coarse.points + 0.5) * COARSE - 0.5,
-        width_px=coarse.width_px * COARSE,
-        step_px=coarse.step_px * COARSE,
-    )[coarse.width_px * COARSE >= COARSE_FROM_PX]
-    _warm(fine.heat, wide)
-    ridge = Ridge.joined([_outside(fine.ridge, wide), wide])
+    ridge = with_wide(fine.ridge, scan_coarse(grey, valid, network, max_side_px))
+    _warm(fine.heat, ridge[ridge.step_px > CELL_PX])
     x, y = np.rint(ridge.points).astype(int).T
     inside = (x >= 0) & (y >= 0) & (x < grey.shape[1]) & (y < grey.shape[0])
     if valid is not None:
         inside[inside] = valid[y[inside], x[inside]]
         fine.heat[~valid[::CELL_PX, ::CELL_PX]] = 0
     return Scan(ridge[inside], fine.heat)
+
+
+def scan_coarse(
+    grey: Grey, valid: Mask | None, network: Respond, max_side_px: int = tiles.MAX_SIDE_PX
+) -> Ridge:
+    """The crests of the quarter-size pass, in full-size pixels."""
+    small_valid = None if valid is None else shrink(valid * np.uint8(255), COARSE) == 255
+    ridge = scan_once(even_light(shrink(grey, COARSE), small_valid), network, max_side_px).ridge
+    return replace(
+        ridge,
+        points=(ridge.points + 0.5) * COARSE - 0.5,
+        width_px=ridge.width_px * COARSE,
+        step_px=ridge.step_px * COARSE,
+    )
 
 
 def scan_once(enhanced: Grey, network: Respond, max_side_px: int = tiles.MAX_SIDE_PX) -> Scan:
@@ -87,15 +93,6 @@ def _crests(response: Array, tile: tiles.Tile, heat: Grey) -> Ridge:
     width_px = np.exp(np.clip(response[LOG_WIDTH, row[test], column[test]], -3, 4))
     points_px = (points + origin + 0.5) * CELL_PX - 0.5
     return Ridge(points_px, strength[test], angle, width_px, np.full(len(test), CELL_PX))[crest]
-
-
-def _outside(fine: Ridge, wide: Ridge) -> Ridge:
-    """The fine ridge without the points that lie in the gap of a wide crack."""
-    if not len(wide) or not len(fine):
-        return fine
-    bound_px = 0.7 * wide.width_px.max()
-    distance, nearest = point_tree(wide.points).query(fine.points, distance_upper_bound=bound_px)
-    return fine[distance > 0.7 * wide.width_px[np.minimum(nearest, len(wide) - 1)]]
 
 
 def _warm(heat: Grey, wide: Ridge) -> None:
