@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from rasterio._err import CPLE_BaseError
 from rasterio.crs import CRS
 from rasterio.errors import CRSError
 from rasterio.warp import transform
@@ -14,7 +15,7 @@ from crackline.values.georeference import Georeference
 from crackline.values.scale import Scale
 
 GEOCENTRIC = "EPSG:4978"  # metres from the Earth's centre, where distances are true
-STEP_PX = 1000  # far enough apart that rounding in the transform does not show
+STEP_PX = 16  # far enough that rounding does not show, and too near for the Earth to curve
 # Survey grids such as UTM are within this share of true, and are taken at their word as surveyors
 # take them. Web Mercator is out by half in northern Europe.
 GRID_TOLERANCE = 0.005
@@ -42,14 +43,14 @@ def georeference_of(dataset: Any, path: Path) -> Georeference | None:
 
 def scale_of(place: Georeference, size: tuple[int, int]) -> Scale | None:
     """The true size of the middle pixel; None if the file does not say what its units are."""
-    corners = place.to_map(np.divide(size, 2) + np.array([[0, 0], [STEP_PX, 0], [0, STEP_PX]]))
-    steps_m = None if place.metres_per_unit is None else corners * place.metres_per_unit
-    true_m = _geocentric(place, corners)
+    steps = np.reshape(place.transform, (2, 3))[:, :2].T
+    steps_m = None if place.metres_per_unit is None else steps * place.metres_per_unit
+    true_m = _true_steps_m(place, size)
     if true_m is not None and (steps_m is None or _is_distorted(steps_m, true_m)):
         steps_m = true_m
     if steps_m is None:
         return None
-    across, down = (steps_m[1:] - steps_m[0]) * 1000 / STEP_PX
+    across, down = steps_m * 1000
     width_mm = float(np.linalg.norm(across))
     skew_mm = float(down @ across) / width_mm
     height_mm = float(np.sqrt(down @ down - skew_mm**2))
@@ -62,16 +63,19 @@ def scale_of(place: Georeference, size: tuple[int, int]) -> Scale | None:
     )
 
 
-def _geocentric(place: Georeference, corners: Array) -> Array | None:
+def _true_steps_m(place: Georeference, size: tuple[int, int]) -> Array | None:
+    """One pixel across and one down, as vectors on the Earth's surface."""
     if not place.on_earth:
         return None
+    corners = place.to_map(np.divide(size, 2) + np.array([[0, 0], [STEP_PX, 0], [0, STEP_PX]]))
     try:
         points = np.column_stack(transform(place.crs, GEOCENTRIC, *corners.T, zs=[0, 0, 0]))
-    except Exception:  # off the map; rasterio does not export the errors that it raises for that
+    except (CPLE_BaseError, CRSError):  # off the map
         return None
-    return points if np.isfinite(points).all() and np.ptp(points, axis=0).any() else None
+    steps_m = (points[1:] - points[0]) / STEP_PX
+    return steps_m if np.isfinite(steps_m).all() and np.cross(*steps_m).any() else None
 
 
 def _is_distorted(stated_m: Array, true_m: Array) -> bool:
-    stated, true = (np.linalg.norm(at[1:] - at[0], axis=1) for at in (stated_m, true_m))
+    stated, true = (np.linalg.norm(steps, axis=1) for steps in (stated_m, true_m))
     return bool((np.abs(stated / true - 1) > GRID_TOLERANCE).any())

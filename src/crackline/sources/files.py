@@ -32,8 +32,8 @@ class Listing:
     """The files to inspect, and a line for each that was left out or could not be reached."""
 
     files: list[Path] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
-    failed: list[str] = field(default_factory=list)
+    skipped: dict[Path, str] = field(default_factory=dict)
+    failed: dict[Path, str] = field(default_factory=dict)
 
 
 def list_files(paths: Iterable[Path], is_output: Callable[[Path], bool]) -> Listing:
@@ -43,6 +43,9 @@ def list_files(paths: Iterable[Path], is_output: Callable[[Path], bool]) -> List
     """
     listing, seen = Listing(), set()
     for given in paths:
+        if not os.path.lexists(given):
+            listing.failed[given] = f"{given}: no such file or folder"
+            continue
         is_folder = given.is_dir()
         for path in _walk(given, is_output, listing, set()) if is_folder else [given]:
             suffix, real = path.suffix.lower(), os.path.realpath(path)
@@ -50,15 +53,15 @@ def list_files(paths: Iterable[Path], is_output: Callable[[Path], bool]) -> List
                 continue
             seen.add(real)
             if suffix in RAW:
-                listing.skipped.append(f"{path}: a raw file; export it as JPEG or TIFF")
+                listing.skipped[path] = f"{path}: a raw file; export it as JPEG or TIFF"
             elif THERMAL_NAME.match(path.name):
-                listing.skipped.append(f"{path}: {THERMAL}")
+                listing.skipped[path] = f"{path}: {THERMAL}"
             elif is_folder and HEIGHTS_NAME.match(path.name):
-                listing.skipped.append(f"{path}: named as a height model, not a picture")
+                listing.skipped[path] = f"{path}: named as a height model, not a picture"
             elif suffix in PHOTOS or suffix in VIDEOS or not is_folder:
                 listing.files.append(path)
             else:
-                listing.skipped.append(f"{path}: not a kind of file that crackline reads")
+                listing.skipped[path] = f"{path}: not a kind of file that crackline reads"
     return listing
 
 
@@ -76,7 +79,7 @@ def _walk(
     try:
         entries = sorted(folder.iterdir(), key=_natural_order)
     except OSError as error:
-        listing.failed.append(f"{folder}: cannot be read ({error.strerror})")
+        listing.failed[folder] = f"{folder}: cannot be read ({error.strerror})"
         return
     for path in entries:
         if path.name.startswith(".") or path.name in SYSTEM_FOLDERS or is_output(path):

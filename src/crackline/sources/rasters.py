@@ -20,6 +20,8 @@ from crackline.values.view import Box, as_rgb, clipped, overview_shrink, shrunk
 
 with needs("geo", "an orthomosaic"):
     import rasterio
+    from rasterio._err import CPLE_BaseError
+    from rasterio.errors import CRSError, NotGeoreferencedWarning, RasterioError
 
     from crackline.sources.bands import Bands
     from crackline.sources.crs import georeference_of, scale_of
@@ -47,7 +49,7 @@ class Raster:
         self.path, self.overview = path, overview
         self._lock = threading.RLock()
         with self._reading(), warnings.catch_warnings():
-            warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
+            warnings.simplefilter("ignore", NotGeoreferencedWarning)
             # Only TIFF: other drivers follow references to further files, and to the network.
             self._dataset = rasterio.open(path.absolute(), driver="GTiff")
             self.size: tuple[int, int] = (self._dataset.width, self._dataset.height)
@@ -157,7 +159,7 @@ class Raster:
         try:
             with self._lock, rasterio.Env(GDAL_CACHEMAX=GDAL_CACHE_BYTES):
                 yield
-        except (rasterio.errors.RasterioError, rasterio.errors.CRSError, UnicodeError) as error:
+        except (RasterioError, CRSError, CPLE_BaseError, UnicodeError) as error:
             detail = " ".join(str(error.__cause__ or error).split())
             raise InputError(
                 f"{self.path}: damaged or cut off ({detail}); copy it again"

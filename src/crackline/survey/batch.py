@@ -11,6 +11,7 @@ from crackline.detect.network import load_network
 from crackline.sources.files import VIDEOS, list_files
 from crackline.sources.tiffs import is_orthomosaic
 from crackline.survey.folder import Survey, is_output
+from crackline.survey.grading import set_grading
 from crackline.survey.jobs import Job, Product, drawn_kinds, failure
 from crackline.survey.jobs import Outcome as Outcome
 from crackline.survey.keys import Keys
@@ -78,15 +79,18 @@ def inspect_files(
     load_network(settings.model, settings.device)
     listing = list_files(given, is_output)
     total = len(listing.files)
-    for left_out in [
-        *(Outcome(Path(), skipped=line) for line in listing.skipped),
-        *(Outcome(Path(), failed=line) for line in listing.failed),
-    ]:
-        tell(Progress(0, total, left_out))
-    if not listing.files:
-        raise InputError(f"no photos in {', '.join(map(str, given[:3]))}")
+    left_out = [Outcome(path, skipped=line) for path, line in listing.skipped.items()]
+    left_out += [Outcome(path, failed=line) for path, line in listing.failed.items()]
+    last_word = left_out.pop().failed if listing.failed and not total else None
+    for outcome in left_out:
+        tell(Progress(0, total, outcome))
+    if not total:
+        raise InputError(last_word or f"no photos in {', '.join(map(str, given[:3]))}")
     with closing(_workers(settings, check, scheduler)) as workers:
-        tally = Tally(Survey.create(output), skipped=listing.skipped, failed=listing.failed)
+        tally = Tally(Survey.create(output))
+        set_grading(tally.survey, settings.standard, settings.units)
+        for outcome in left_out:
+            _count(tally, outcome)
         done = 0
 
         def advance(share: float) -> None:

@@ -203,14 +203,18 @@ class Survey:
                     raise records.damaged(str(folder / name), error) from error
 
     def sources(self) -> dict[str, str]:
-        """Each record's key and name, in name order. The shots of one video share its name.
+        """Each record's key and name, in name order. The shots of one video share its name."""
+        return self.names({key: entry.path for key, entry in self.entries()})
+
+    def names(self, relative_paths: Mapping[str, str]) -> dict[str, str]:
+        """`sources`, from each record's key and path.
 
         A name is the file's path from the deepest folder that holds all of them.
         """
         real = str(self._real)
         paths = [
-            (key, os.path.normpath(os.path.join(real, entry.path)))  # noqa: PTH118
-            for key, entry in self.entries()
+            (key, os.path.normpath(os.path.join(real, path)))  # noqa: PTH118
+            for key, path in relative_paths.items()
         ]
         shared = os.path.commonprefix([path for _, path in paths]).rfind(os.sep) + 1  # noqa: RUF071
         names = ((PurePath(path[shared:]).as_posix(), key) for key, path in paths)

@@ -1,10 +1,12 @@
 """Which record belongs to which file, even after the survey or the files have moved."""
 
 import posixpath
+import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from crackline.survey.folder import RECORDS, Entry, Survey
 from crackline.survey.pixels import hash_of
@@ -58,46 +60,43 @@ class Keys:
         return sum(not self._survey.path_of(path).exists() for path in files)
 
     def _follow_moves(self, wanted: Sequence[str]) -> None:
-        new = dict.fromkeys(path for path in wanted if path not in self._known)
-        if not new:
-            return
-        by_size: dict[int | None, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-        for old, known in self._known.items():
-            by_size[known.entry.file_bytes][known.entry.sha256].append(old)
+        new = [path for path in wanted if path not in self._known]
         folders = {}
-        for path in list(new):
-            if old := self._same_contents(path, by_size):
-                folders[posixpath.dirname(old)] = posixpath.dirname(path)
-                self._move(old, path)
-                del new[path]
+        for old, path in list(self._matches(new)):
+            folders[posixpath.dirname(old)] = posixpath.dirname(path)
+            self._move(old, path)
         # A photo that was edited as well as moved is known by its neighbours.
-        for old in list(self._known):
+        unmatched = {path for path in new if path not in self._known}
+        for old in list(self._known) if folders else ():
             folder, name = posixpath.split(old)
             path = posixpath.join(folders.get(folder, folder), name)
-            if path in new and path not in self._known and not self._survey.path_of(old).exists():
+            if path in unmatched and not self._survey.path_of(old).exists():
+                unmatched.remove(path)
                 self._move(old, path)
 
-    def _same_contents(
-        self, path: str, by_size: dict[int | None, dict[str, list[str]]]
-    ) -> str | None:
-        """The path of a record that has this file's hash, and no such file of its own."""
-        file = self._survey.path_of(path)
-        with suppress(OSError, InputError):
-            if file.is_file() and (
-                by_hash := by_size.get(file.stat().st_size) or by_size.get(None)
-            ):
-                twins = by_hash.get(hash_of(file), [])
-                for old in sorted(twins, key=lambda old: -_shared_tail(old, path)):
-                    if self._has_left(old, path):
-                        twins.remove(old)
-                        return old
-        return None
+    def _matches(self, new: list[str]) -> Iterator[tuple[str, str]]:
+        """The old and new path of each file that has moved. Only those of a known size are read."""
+        sizes = {known.entry.file_bytes for known in self._known.values()}
+        old_paths, new_paths = defaultdict(list), defaultdict(list)
+        for old, known in self._known.items():
+            old_paths[known.entry.sha256].append(old)
+        for path in new:
+            file = self._survey.path_of(path)
+            with suppress(OSError, InputError):  # inspecting it will name the cause
+                if file.is_file() and file.stat().st_size in sizes:
+                    new_paths[hash_of(file)].append(path)
+        for sha256 in new_paths.keys() & old_paths.keys():
+            found = {_identity(self._survey.path_of(path)) for path in new_paths[sha256]}
+            left = [old for old in old_paths[sha256] if self._has_left(old, found)]
+            yield from _paired(left, new_paths[sha256])
 
-    def _has_left(self, old: str, path: str) -> bool:
+    def _has_left(self, old: str, found: set[object]) -> bool:
         file = self._survey.path_of(old)
-        if not file.is_file() or file.samefile(self._survey.path_of(path)):  # as in another case
-            return True
-        return hash_of(file) != self._known[old].entry.sha256
+        with suppress(OSError, InputError):
+            if not file.is_file() or _identity(file) in found:
+                return True
+            return hash_of(file) != self._known[old].entry.sha256
+        return False
 
     def _move(self, old: str, path: str) -> None:
         self._known[path] = self._known.pop(old)
@@ -110,6 +109,21 @@ def _shot_key(key: str, shot: int) -> str:
     return f"{key}.{shot:04}"
 
 
-def _shared_tail(a: str, b: str) -> int:
-    """Of several copies of one picture, the one meant is that whose path ends most alike."""
-    return len(posixpath.commonprefix([a[::-1], b[::-1]]))
+def _identity(file: Path) -> object:
+    """The same for a link to a file, and for its name typed in another case on Windows or a Mac."""
+    return file.stat().st_ino, unicodedata.normalize("NFC", str(file.resolve())).casefold()
+
+
+def _paired(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
+    """Among copies of one picture, pair those whose paths end most alike."""
+    for depth in reversed(range(max((path.count("/") for path in old), default=0) + 2)):
+        waiting = defaultdict(list)
+        for path in reversed(old):
+            waiting[tuple(path.split("/")[::-1][:depth])].append(path)
+        unpaired = []
+        for path in new:
+            if alike := waiting.get(tuple(path.split("/")[::-1][:depth])):
+                yield alike.pop(), path
+            else:
+                unpaired.append(path)
+        old, new = sorted(path for paths in waiting.values() for path in paths), unpaired

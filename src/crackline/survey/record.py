@@ -13,6 +13,7 @@ import numpy as np
 
 from crackline.values.arrays import Grey
 from crackline.values.clip import Clip
+from crackline.values.crack import Crack
 from crackline.values.enhancement import Enhancement
 from crackline.values.errors import InputError
 from crackline.values.georeference import Georeference
@@ -89,11 +90,21 @@ def encode(record: Record) -> bytes:
 def decode(data: bytes, name: str) -> Record:
     try:
         record = _DECODER.decode(data)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+    except (msgspec.DecodeError, UnicodeDecodeError, OverflowError) as error:
         check_format(format_of(data), name)
         raise damaged(name, error) from error
     check_format(record.format, name)
+    if record.found.heat.dtype != np.uint8 or not all(map(is_whole, record.found.candidates)):
+        raise damaged(name, "its arrays have the wrong shapes")
     return record
+
+
+def is_whole(crack: Crack) -> bool:
+    """Whether a crack that was read from a file has lines, and a width for each of their points."""
+    return len(crack.branches) == len(crack.widths_px) > 0 and all(
+        widths.ndim == 1 and line.shape == (len(widths), 2) and np.isfinite(line).all()
+        for line, widths in zip(crack.branches, crack.widths_px, strict=True)
+    )
 
 
 def format_of(data: bytes) -> int:
@@ -104,7 +115,7 @@ def format_of(data: bytes) -> int:
         return 0
 
 
-def damaged(name: str, cause: Exception) -> InputError:
+def damaged(name: str, cause: object) -> InputError:
     return InputError(f"{name}: damaged record ({cause}); inspect its photo again, or delete it")
 
 

@@ -1,0 +1,63 @@
+"""Small synthetic photos on disk, and ways to see what a batch did with them."""
+
+import csv
+from functools import cache
+from pathlib import Path
+
+from PIL import Image
+
+from crackline.synthetic.walls import concrete_wall, stroke
+
+
+@cache
+def wall(seed, cracked=True):
+    """A grey wall of 320 x 240 px. Each seed has its own clear crack."""
+    crack = stroke((40 + 17 * (seed % 9), 5), (280 - 13 * (seed % 7), 235), 3, seed)
+    return concrete_wall((320, 240), [crack] * cracked, seed).photo
+
+
+def put(path, seed=0, cracked=True, **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(wall(seed, cracked)).save(path, **{"quality": 92, **options})
+    return path
+
+
+def put_many(folder, count):
+    """`count` different files, of a few walls."""
+    for number in range(count):
+        put(folder / f"{number:03}.jpg", number % 6, comment=str(number))
+    return folder
+
+
+def contents(survey):
+    """Every file of a survey but its locks, by name."""
+    files = (file for file in Path(survey).rglob("*") if file.is_file() and file.suffix != ".lock")
+    return {file.relative_to(survey).as_posix(): file.read_bytes() for file in files}
+
+
+def schedule(survey):
+    with (Path(survey) / "cracks.csv").open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def count_detections(monkeypatch):
+    """A list that grows by one each time that the network runs in this process."""
+    from crackline.detect.network import Network
+
+    calls, run = [], Network.__call__
+    monkeypatch.setattr(Network, "__call__", lambda *given: calls.append(1) or run(*given))
+    return calls
+
+
+def full_disk(monkeypatch, after_files):
+    """The disk fills part-way through the file that follows the first `after_files`."""
+    opened, real_open = [], Path.open
+
+    def open_until_full(path, mode="r", *more, **named):
+        if "w" in mode and opened.append(path) is None and len(opened) > after_files:
+            with real_open(path, "wb") as file:
+                file.write(b"{")
+            raise OSError(28, "No space left on device")
+        return real_open(path, mode, *more, **named)
+
+    monkeypatch.setattr(Path, "open", open_until_full)
