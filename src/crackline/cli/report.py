@@ -1,0 +1,48 @@
+"""`crackline report`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from crackline.cli import complain, printable
+from crackline.cli.options import GradingOptions, ScaleOptions
+from crackline.reports.project import Project
+
+
+def run(
+    survey: Path,
+    /,
+    *,
+    output: Annotated[Path, Parameter(alias="-o")],
+    format: Literal["pdf", "html", "xlsx", "csv", "geojson", "dxf", "coco"] | None = None,
+    project: Annotated[Project, Parameter(name="*", group="Project")] = Project(),  # noqa: B008
+    grading: GradingOptions = GradingOptions(),  # noqa: B008
+    scale: ScaleOptions = ScaleOptions(),  # noqa: B008
+) -> None:
+    """Write a survey as PDF, HTML, XLSX, CSV, GeoJSON, DXF or COCO.
+
+    A standard or units given here hold for this report alone. A scale is kept in the survey.
+
+    Parameters
+    ----------
+    survey
+        The survey folder.
+    output
+        The file to write.
+    format
+        The default follows the file's name.
+    """
+    from crackline.reports import write_report
+
+    write_report(
+        survey,
+        output,
+        format,
+        project=project,
+        standard=grading.chosen_standard(),
+        units=grading.units,
+        scaling=scale.scaling(),
+        tell=complain,
+    )
+    print(printable(f"Wrote {output}"))

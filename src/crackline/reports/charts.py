@@ -1,0 +1,111 @@
+"""Bar charts, and the plot of a crack's width along its length."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from crackline.reports.document import Figure
+from crackline.reports.drawing import ACCENT, INK, MUTED, RULE, Drawing, round_number, text_pt
+from crackline.values.arrays import Array
+from crackline.values.crack import Crack
+from crackline.values.standard import Standard
+from crackline.values.units import Units, converted
+
+BAR_PT, BAR_PITCH_PT = 10.0, 15.0
+LONGEST_LABEL = 26
+PLOT_HEIGHT_PT = 62.0
+PLOT_POINTS = 100  # a longer crack's widths are averaged down to about one per point of the page
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    value: float
+    text: str
+    colour: str = ACCENT
+
+
+def bar_chart(bars: Sequence[Bar], width_pt: float) -> Figure:
+    """Level bars, each with its label on the left and its value at its end."""
+    chart = Drawing(width_pt, len(bars) * BAR_PITCH_PT)
+    labels = [_shortened(bar.label) for bar in bars]
+    left = min(max(map(text_pt, labels)) + 6, width_pt / 2)
+    room = width_pt - left - max(text_pt(bar.text) for bar in bars) - 6
+    longest = max(bar.value for bar in bars) or 1
+    for row, (bar, label) in enumerate(zip(bars, labels, strict=True)):
+        y, length = (row + 0.5) * BAR_PITCH_PT, bar.value / longest * room
+        chart.text(0, y, label, colour=INK)
+        if length:
+            chart.box(left, y - BAR_PT / 2, max(length, 0.7), BAR_PT, bar.colour)
+        chart.text(left + length + 4, y, bar.text)
+    chart.lines([[(left, 0), (left, chart.size_pt[1])]], MUTED)
+    return chart.figure()
+
+
+def width_plot(crack: Crack, standard: Standard, units: Units, width_pt: float) -> Figure | None:
+    """The width and its interval along the branches, laid end to end. None if it was not read."""
+    along, widths, errors, unit = _profile(crack, units)
+    if not np.isfinite(widths).any() or not along[-1]:
+        return None
+    length = float(along[-1])
+    along, widths, errors = _averaged(along, widths, errors)
+    highest = max(float(np.nanmax(widths + errors)), 1e-6)
+    step = round_number(highest / 1.6)
+    levels = step * np.arange(np.ceil(highest / step) + 1)
+    plot = Drawing(width_pt, PLOT_HEIGHT_PT)
+    left = max(text_pt(f"{level:g}") for level in levels) + 4
+    top, bottom = 14.0, PLOT_HEIGHT_PT - 11
+
+    def place(x: Array | Sequence[float], y: Array | Sequence[float]) -> Array:
+        across = left + np.divide(x, length) * (width_pt - 1 - left)
+        return np.column_stack([across, bottom - np.divide(y, levels[-1]) * (bottom - top)])
+
+    def level_line(level: float) -> Array:
+        return place([0, length], [level, level])
+
+    plot.text(0, 4, f"Width, {unit}")
+    plot.lines(map(level_line, levels), RULE, 0.4)
+    for level in levels:
+        plot.text(left - 3, level_line(level)[0, 1], f"{level:g}", "end")
+    plot.text(left, bottom + 6, "0")
+    plot.text(width_pt - 1, bottom + 6, f"{length:,.{int(length < 100)}f} {unit} along", "end")
+    runs = np.ma.clump_unmasked(np.ma.masked_invalid(widths))
+    high, low = place(along, widths + errors), place(along, np.maximum(widths - errors, 0))
+    plot.area([np.vstack([high[run], low[run][::-1]]) for run in runs], ACCENT, 0.16)
+    plot.lines([place(along, widths)[run] for run in runs], ACCENT, 0.8)
+    if crack.scale:
+        limits = (converted(limit, units) for limit in standard.limits_mm)
+        shown = [level_line(limit) for limit in limits if 0 < limit <= levels[-1]]
+        plot.lines(shown, "#a8420b", 0.5, dashed=True)
+    return plot.figure()
+
+
+def _profile(crack: Crack, units: Units) -> tuple[Array, Array, Array, str]:
+    along = np.cumsum(crack.lines.steps_px)
+    if crack.widths_mm is None or crack.width_errors_mm is None or not crack.length_mm:
+        return along, np.concatenate(crack.widths_px), np.concatenate(crack.width_errors_px), "px"
+    per_mm = converted(1, units)
+    return (
+        along * crack.length_mm / crack.length_px * per_mm,
+        np.concatenate(crack.widths_mm) * per_mm,
+        np.concatenate(crack.width_errors_mm) * per_mm,
+        units,
+    )
+
+
+def _averaged(along: Array, widths: Array, errors: Array) -> tuple[Array, Array, Array]:
+    """Means over short stretches; NaN for a stretch where no width was read."""
+    stretch = np.arange(len(along)) * min(PLOT_POINTS, len(along)) // len(along)
+    read = np.isfinite(widths)
+    counts = np.bincount(stretch, read)
+    counts[counts == 0] = np.nan
+    return (
+        np.bincount(stretch, along) / np.bincount(stretch),
+        np.bincount(stretch, np.nan_to_num(widths)) / counts,
+        np.bincount(stretch, np.nan_to_num(errors) * read) / counts,
+    )
+
+
+def _shortened(label: str) -> str:
+    return label if len(label) <= LONGEST_LABEL else f"{label[: LONGEST_LABEL - 1]}…"

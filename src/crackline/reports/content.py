@@ -1,0 +1,128 @@
+"""What the PDF and the HTML page say, in order."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from msgspec.structs import replace
+
+from crackline.reports import tables
+from crackline.reports.document import (
+    Block,
+    Cell,
+    Column,
+    Contents,
+    Document,
+    Facts,
+    Heading,
+    Table,
+)
+from crackline.reports.elevations import elevations
+from crackline.reports.figures import Album
+from crackline.reports.findings import Findings
+from crackline.reports.method import method, sign_off
+from crackline.reports.project import Project
+from crackline.reports.sheets import Sheet, sheet_of
+from crackline.reports.summary import quantities, summary
+from crackline.reports.totals import Sum, Totals
+from crackline.values.units import Units
+
+MOST_WORKERS = 4  # each holds a decoded photo
+WORST_PICTURED = 3
+
+
+def survey_document(findings: Findings) -> Document:
+    sheets = _sheets(findings)
+    totals, album = Totals(findings, [sheet.digest for sheet in sheets]), Album("wall")
+    worst = totals.items[:WORST_PICTURED]
+    details = [sheets[item.photo - 1].details[item.row.crack] for item in worst]
+    lacking = [sheet.digest for sheet in sheets if sheet.lacks_photo]
+    blocks = [
+        Facts(totals.details()),
+        *summary(totals, details, lacking),
+        Contents(),
+        *quantities(totals),
+        *elevations(totals, album),
+        *method(totals),
+        *sign_off(totals),
+        *_index(totals),
+        *_appendix("Photos with cracks", [sheet for sheet in sheets if sheet.digest.shown]),
+        *_appendix("Photos with no crack found", [s for s in sheets if not s.digest.shown]),
+    ]
+    pictures = {name: jpeg for sheet in sheets for name, jpeg in sheet.pictures.items()}
+    project = findings.project
+    return titled(
+        "Crack survey report",
+        project,
+        totals.reviewer,
+        totals.is_draft,
+        findings.units,
+        blocks,
+        pictures | album.pictures,
+    )
+
+
+def titled(
+    kind: str,
+    project: Project,
+    author: str,
+    draft: bool,
+    units: Units,
+    blocks: Sequence[Block],
+    pictures: dict[str, bytes],
+) -> Document:
+    """Those who measure in inches print on Letter paper."""
+    footer = " · ".join(filter(None, [project.title, project.reference, project.date]))
+    paper = "us-letter" if units == "in" else "a4"
+    return Document(
+        kind, project.title, project.company, author, footer, draft, paper, blocks, pictures
+    )
+
+
+def _sheets(findings: Findings) -> list[Sheet]:
+    """Decoding takes most of the time, and lets other threads run."""
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_WORKERS))
+    try:
+        return list(pool.map(partial(sheet_of, findings), findings.sources))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _index(totals: Totals) -> list[Block]:
+    if len(totals.photos) == 1:
+        return []
+    columns = [
+        Column("No.", 0.55),
+        Column("Photo", 3),
+        Column("Cracks", 0.8, True),
+        Column("Length", 1, True),
+        Column("Worst", 1.9),
+        Column("Finest visible", 1.3, True),
+        Column("Review", 1.1),
+    ]
+    rows = []
+    for photo in totals.photos:
+        worst = min(photo.items, key=lambda item: item.urgency, default=None)
+        nothing = "listed under other photos" if photo.shown else "none found"
+        row: list[str | Cell] = [
+            str(photo.number),
+            Cell(photo.title, link=tables.anchor(photo.number)),
+            f"{len(photo.items):,}",
+            Sum.of(photo.items).length(totals.findings.units),
+            replace(tables.severity_cell(worst, totals.findings), detail="") if worst else nothing,
+            Cell(photo.finest, detail=", ".join(photo.flags)),
+            photo.state,
+        ]
+        rows.append(row)
+    return [Heading("Index of photos", anchor="index", new_page=True), Table(columns, rows)]
+
+
+def _appendix(title: str, sheets: Sequence[Sheet]) -> list[Block]:
+    blocks = [block for sheet in sheets for block in sheet.blocks]
+    if not blocks:
+        return []
+    first = blocks[0]
+    assert isinstance(first, Heading)
+    heading = Heading(title, anchor=title.lower().replace(" ", "-"), new_page=True)
+    return [heading, replace(first, new_page=False), *blocks[1:]]

@@ -1,0 +1,122 @@
+"""The words and figures of each photo and crack, kept once its pixels and lines are let go."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from crackline.reports.findings import Findings, Subject
+from crackline.reports.text import length_or_px
+from crackline.survey.reviewed import PhotoState
+from crackline.survey.schedule import Listed, Row
+from crackline.values.camera import Camera
+from crackline.values.labels import Labels
+from crackline.values.readings import depth_text
+from crackline.values.scale import Scale
+from crackline.values.standard import Grade
+
+NOT_GRADED = "not graded"
+
+
+@dataclass(frozen=True)
+class Item:
+    """One crack of the schedule. Its `name`, such as 3.2, is its photo's number and its own."""
+
+    photo: int
+    row: Row
+    grade: Grade | None
+    width: str
+    typical_width: str
+    length: str
+    depth: str
+    place: str
+    elevation: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.photo}.{self.row.crack}"
+
+    @property
+    def urgency(self) -> tuple[float, ...]:
+        """Sorts the worst first. Widths in pixels are compared only with each other."""
+        row, rank = self.row, self.grade.rank if self.grade else -1
+        return -rank, -(row.max_width_mm or 0), -(row.max_width_px or 0), -(row.length_px or 0)
+
+
+@dataclass(frozen=True)
+class Digest:
+    """One photo. `items` are the cracks that count towards totals; `shown` counts repeats too."""
+
+    number: int
+    key: str
+    title: str
+    kind: str
+    sha256: str
+    size: tuple[int, int]
+    labels: Labels
+    camera: Camera
+    scale: Scale | None
+    area_m2: float | None
+    length_m_per_m2: float | None
+    finest: str
+    finest_px: float | None
+    finest_mm: float | None
+    flags: tuple[str, ...]
+    model: str
+    threshold: float
+    state: PhotoState
+    reviewers: tuple[str, ...]
+    reviewed_at: str | None
+    decisions: Counter[str]
+    ignored: int
+    note: str
+    shown: int
+    items: list[Item]
+
+
+def item_of(subject: Subject, each: Listed, findings: Findings) -> Item:
+    crack, units = each.crack, findings.units
+    place = [subject.labels.elevation, subject.labels.element]
+    if each.whole:
+        elevation, whole = each.whole
+        place = [elevation.name, subject.labels.element, "".join(whole.cells[:1])]
+    return Item(
+        subject.number,
+        each.row,
+        each.grade,
+        crack.width_text(units),
+        crack.width_text(units, typical=True),
+        length_or_px(crack.length_mm, crack.length_px, units),
+        depth_text(crack.readings.depth, units),
+        ", ".join(filter(None, place)),
+        place[0],
+    )
+
+
+def digest_of(subject: Subject, findings: Findings) -> Digest:
+    seen, found = subject.seen, subject.seen.found
+    return Digest(
+        number=subject.number,
+        key=seen.key,
+        title=subject.title,
+        kind=seen.record.kind,
+        sha256=seen.record.sha256,
+        size=found.size,
+        labels=subject.labels,
+        camera=found.camera,
+        scale=seen.scale,
+        area_m2=found.area_m2,
+        length_m_per_m2=found.length_m_per_m2,
+        finest=found.finest_text(findings.units),
+        finest_px=found.finest_px,
+        finest_mm=found.finest_mm,
+        flags=found.flags,
+        model=found.model,
+        threshold=seen.threshold,
+        state=seen.state,
+        reviewers=seen.reviewers,
+        reviewed_at=seen.reviewed_at,
+        decisions=Counter(each.state for each in [*seen.cracks, *seen.rejected]),
+        ignored=len(seen.ignored),
+        note=seen.note,
+        shown=len(subject.cracks),
+        items=[item_of(subject, each, findings) for each in subject.counted],
+    )

@@ -1,0 +1,139 @@
+"""Photos with their cracks drawn over them as vectors, which stay sharp at any zoom."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from crackline.reports.document import Figure
+from crackline.reports.drawing import INK, Drawing, round_number, text_pt
+from crackline.sources.photos import as_photo
+from crackline.survey.pictures import as_jpeg
+from crackline.values.arrays import Array, Points
+from crackline.values.crack import Crack
+from crackline.values.errors import InputError
+from crackline.values.units import Units, converted
+from crackline.values.view import View
+
+SHARPEST_PX_PER_PT = 5.0  # 360 dots an inch
+CLOSE_UP_PX = (330, 220)  # few enough that a crack one pixel wide shows in print
+WIDEST_IN_CLOSE_UP_PX = 16  # the view is widened until the crack is no wider than this
+MOST_TAGS = 60
+BLANK = "#dfe3e7"
+Size = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """Lines in a picture's pixels, with their colour and the tag to put beside them."""
+
+    lines: Sequence[Points]
+    colour: str
+    tag: str = ""
+
+
+@dataclass(frozen=True)
+class Album:
+    """The JPEGs of one part of a report. `prefix` keeps their names apart from other parts'."""
+
+    prefix: str
+    pictures: dict[str, bytes] = field(default_factory=dict)
+
+    def add(self, rgb: Array, width_pt: float, most_bytes: float, quality: int = 70) -> str:
+        """Store a picture no finer than it can be printed, shrunk further until it fits."""
+        share = min(width_pt * SHARPEST_PX_PER_PT / rgb.shape[1], 1)
+        while len(jpeg := as_jpeg(_resized(rgb, share), quality)) > max(most_bytes, 2000):
+            share *= 0.95 * math.sqrt(most_bytes / len(jpeg))
+        name = f"{self.prefix}-{len(self.pictures)}.jpg"
+        self.pictures[name] = jpeg
+        return name
+
+    def add_file(self, path: Path, width_pt: float, most_bytes: float) -> str:
+        """The same for one of the survey's own pictures; no name if it has been lost."""
+        try:
+            return self.add(as_photo(path).rgb(), width_pt, most_bytes)
+        except InputError:
+            return ""
+
+
+class Plate(Drawing):
+    """A drawing that spans a picture of `size`, as large as fits in the given room."""
+
+    def __init__(self, size: Size, width_pt: float, height_pt: float, margin_pt: float = 0) -> None:
+        self.zoom = min((width_pt - margin_pt) / size[0], (height_pt - margin_pt) / size[1])
+        width, height = (max(side * self.zoom, 1) + margin_pt for side in size)
+        super().__init__(width, height, margin_pt)
+
+    def at(self, points: Points) -> Points:
+        """Where pixels of the picture lie in the drawing."""
+        return (np.asarray(points) + 0.5) * self.zoom + self.margin_pt
+
+    def blank(self) -> None:
+        self.box(0, 0, *self.size_pt, BLANK)
+
+    def strokes(self, strokes: Sequence[Stroke], width_pt: float = 0.9) -> None:
+        """The first are drawn on top, and are the first to get room for a tag."""
+        for colour in reversed(dict.fromkeys(stroke.colour for stroke in strokes)):
+            lines = (line for stroke in strokes if stroke.colour == colour for line in stroke.lines)
+            self.lines(map(self.at, lines), colour, width_pt, edged=True)
+        for stroke in [stroke for stroke in strokes if stroke.tag][:MOST_TAGS]:
+            main = stroke.lines[0]
+            places = (np.array([0.5, 0.3, 0.7, 0.1, 0.9]) * len(main)).astype(int)
+            self.tag(self.at(main[places]), stroke.tag)
+
+    def scale_bar(self, mm_per_px: float | None, units: Units) -> None:
+        """In the lower left corner; of pixels where there is no scale."""
+        width, height = self.size_pt
+        if width < 60 or height < 20:
+            return
+        per_pt, unit = 1 / self.zoom, "px"
+        if mm_per_px:
+            per_pt, unit = converted(mm_per_px, units) / self.zoom, units
+            larger, name = (12, "ft") if units == "in" else (1000, "m")
+            if per_pt * width / 4 >= larger:
+                per_pt, unit = per_pt / larger, name
+        length = round_number(per_pt * width / 4)
+        label, bar = f"{length:g} {unit}", length / per_pt
+        left = self.margin_pt + 3
+        self.box(left, height - 14, bar + text_pt(label) + 11, 11, "#fff")
+        self.box(left + 3, height - 9.5, bar, 2, INK)
+        self.text(left + bar + 6, height - 8.5, label, colour=INK)
+
+
+def close_up(
+    view: View,
+    crack: Crack,
+    at: Points,
+    width_pt: float,
+    units: Units,
+    album: Album,
+    most_bytes: float,
+) -> Figure:
+    """The wall round the point `at` of a crack, which two arrows mark without hiding it."""
+    shrink = max(math.ceil((crack.max_width_px or 1) / WIDEST_IN_CLOSE_UP_PX), 1)
+    span = np.minimum(np.multiply(CLOSE_UP_PX, shrink), view.size)
+    point = np.array([at])
+    corner = np.rint(point[0] - span / 2).clip(0, view.size - span).astype(int)
+    x1, y1, x2, y2 = np.concatenate([corner, corner + span]).tolist()
+    plate = Plate((x2 - x1, y2 - y1), width_pt, width_pt * CLOSE_UP_PX[1] / CLOSE_UP_PX[0])
+
+    nearest = np.abs(crack.lines.points - point).sum(axis=1).argmin()
+    across = crack.lines.normals(4)[nearest]
+    clear_pt = 3 + (crack.max_width_px or 1) * plate.zoom / 2
+    for out in (across, -across):
+        tip, side = plate.at(point - corner)[0] + out * clear_pt, out[::-1] * [2.4, -2.4]
+        arrow = np.array([tip, tip + 7 * out + side, tip + 7 * out - side, tip])
+        plate.lines([arrow], "#000", 0.9)
+        plate.area([arrow], "#fff")
+    plate.scale_bar(float(crack.scale.mm_per_px_at(point)[0]) if crack.scale else None, units)
+    return plate.figure(jpeg=album.add(view.window((x1, y1, x2, y2), shrink), width_pt, most_bytes))
+
+
+def _resized(rgb: Array, share: float) -> Array:
+    if share >= 1:
+        return rgb
+    size = [max(round(side * share), 1) for side in rgb.shape[1::-1]]
+    return cv2.resize(rgb, size, interpolation=cv2.INTER_AREA if share < 0.6 else cv2.INTER_LINEAR)

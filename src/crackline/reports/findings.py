@@ -1,0 +1,136 @@
+"""What every format reports on: a survey as reviewed, stitched and graded."""
+
+import datetime
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+from crackline.reports.project import Project
+from crackline.survey.folder import Survey
+from crackline.survey.grading import read_grading
+from crackline.survey.pictures import severity_rgb
+from crackline.survey.reviewed import Reviewed, reviewed
+from crackline.survey.schedule import Listed, Row, listed
+from crackline.survey.visits.elevation import Stitch, WholeCrack
+from crackline.survey.visits.stored import SurveyLike, as_survey, load_stitch, stitch_state
+from crackline.values.errors import InputError
+from crackline.values.labels import Labels, labels_of
+from crackline.values.scaling import Scaling
+from crackline.values.standard import Grade, Standard
+from crackline.values.units import Units
+
+STALE = "The stitch is out of date: run crackline stitch again."
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """A photo, a video's shot or an orthomosaic, and all of its cracks. `number` is from 1."""
+
+    number: int
+    source: str
+    seen: Reviewed
+    cracks: list[Listed]
+
+    @property
+    def title(self) -> str:
+        clip = self.seen.record.clip
+        return f"{self.source}, {clip.label}" if clip else self.source
+
+    @property
+    def labels(self) -> Labels:
+        return labels_of(self.source, self.seen.found.labels)
+
+    @property
+    def counted(self) -> list[Listed]:
+        """Its cracks, but for those that another photo shows better."""
+        return [each for each in self.cracks if not each.is_repeat]
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """Photos are read one at a time, so that a survey of any size fits in memory."""
+
+    survey: Survey
+    sources: dict[str, str]
+    project: Project
+    standard: Standard
+    units: Units
+    stitch: Stitch | None
+    tell: Callable[[str], object]
+
+    @classmethod
+    def of(
+        cls,
+        folder: SurveyLike,
+        project: Project,
+        standard: Standard | None,
+        units: Units | None,
+        tell: Callable[[str], object],
+    ) -> Self:
+        survey = as_survey(folder)
+        grading = read_grading(survey).changed(standard, units)
+        if not (sources := survey.sources()):
+            raise InputError(f"{survey.folder}: has no photos yet; add some with crackline inspect")
+        project = replace(
+            project,
+            title=project.title or survey.folder.resolve().name,
+            date=project.date or datetime.date.today().isoformat(),
+        )
+        stitch = load_stitch(survey)
+        findings = cls(survey, sources, project, grading.standard, grading.units, stitch, tell)
+        if findings.stitch_is_stale:
+            tell(STALE)
+        return findings
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """Each photo's number in the report, by its key."""
+        return {key: number for number, key in enumerate(self.sources, start=1)}
+
+    @cached_property
+    def stitch_is_stale(self) -> bool:
+        return self.stitch is None and stitch_state(self.survey) == "stale"
+
+    def subject(self, key: str) -> Subject:
+        seen, source = reviewed(self.survey, key), self.sources[key]
+        cracks = listed(seen, source, self.standard, self.stitch)
+        return Subject(self.numbers[key], source, seen, cracks)
+
+    def subjects(self) -> Iterator[Subject]:
+        return map(self.subject, self.sources)
+
+    def rows(self) -> Iterator[Row]:
+        return (each.row for subject in self.subjects() for each in subject.counted)
+
+    def name(self, whole: WholeCrack) -> str:
+        """A stitched crack goes by the name of its best view."""
+        best = whole.sightings[0]
+        return f"{self.numbers[best.key]}.{best.number}"
+
+    def rgb(self, rank: int | None) -> tuple[int, int, int]:
+        return severity_rgb(rank, len(self.standard.labels))
+
+    @cached_property
+    def colours(self) -> dict[int | None, str]:
+        """As #rrggbb, by rank. None is a crack that could not be graded."""
+        ranks = [*range(len(self.standard.labels)), None]
+        return {rank: f"#{bytes(self.rgb(rank)).hex()}" for rank in ranks}
+
+    def colour(self, grade: Grade | None) -> str:
+        return self.colours[grade.rank if grade else None]
+
+
+def rescale(survey: SurveyLike, scaling: Scaling, tell: Callable[[str], object]) -> None:
+    """Store a new scale. That outdates a stitch, so one that was current is made again."""
+    if scaling == Scaling():
+        return
+    from crackline.survey.regrading import regrade
+
+    was_stitched = load_stitch(survey) is not None
+    for note in regrade(survey, scaling).notes:
+        tell(note)
+    if was_stitched and load_stitch(survey) is None:
+        from crackline.survey.visits.stitching import stitch
+
+        stitch(survey)

@@ -1,0 +1,191 @@
+"""Where everything lies in a CAD drawing, with y upwards.
+
+Orthomosaics keep their map coordinates. Elevations, and photos that are on none, know no place,
+so each is drawn square on and at true size, in rows.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from crackline.reports.elevations import grid_lines
+from crackline.reports.findings import Findings, Subject
+from crackline.reports.shapes import frame, thinned
+from crackline.survey.schedule import Listed
+from crackline.survey.visits.elevation import Elevation
+from crackline.values.arrays import Array, Points
+from crackline.values.extras import needs
+from crackline.values.georeference import Georeference
+from crackline.values.lines import Lines
+from crackline.values.scale import Scale
+
+Move = Callable[[Points], Points]
+SPACING = 0.15  # between panels, to the longer side of each
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn:
+    """A crack. `facts` go with each of its lines."""
+
+    name: str
+    rank: int | None
+    facts: list[str]
+    lines: list[Points]
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """A photo, orthomosaic or elevation. The first of `frames` is its edge."""
+
+    title: str
+    has_scale: bool
+    frames: list[Points]
+    cracks: list[Drawn]
+    gaps: list[Points] = field(default_factory=list)
+    marks: list[tuple[str, Points]] = field(default_factory=list)
+
+    @property
+    def bounds(self) -> Array:
+        return np.array([self.frames[0].min(axis=0), self.frames[0].max(axis=0)])
+
+    def moved(self, move: Move) -> "Panel":
+        def each(lines: list[Points]) -> list[Points]:
+            joined = Lines.of(lines)
+            return joined.split(move(joined.points)) if lines else []
+
+        return replace(
+            self,
+            frames=each(self.frames),
+            cracks=[replace(crack, lines=each(crack.lines)) for crack in self.cracks],
+            gaps=each(self.gaps),
+            marks=[(words, move(at[None])[0]) for words, at in self.marks],
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """`metres_per_unit` is None when nothing has a scale, and a unit is a pixel."""
+
+    panels: list[Panel]
+    metres_per_unit: float | None
+    note: str
+    is_draft: bool
+
+
+def laid_out(findings: Findings, units_m: Sequence[float]) -> Layout:
+    """`units_m` are the units that the drawing may have, in metres."""
+    mapped, loose, is_draft = list[tuple[Panel, Georeference]](), list[Panel](), False
+    on_walls: dict[str, Listed] = {}
+    elevations = findings.stitch.elevations if findings.stitch else []
+    placed = {photo.key for elevation in elevations for photo in elevation.photos}
+    home: Georeference | None = None
+    for subject in findings.subjects():
+        is_draft |= subject.seen.state != "reviewed"
+        place = subject.seen.record.georeference
+        if (
+            place
+            and (place.on_earth or place.metres_per_unit)
+            and _shares_map(place, home or place)
+        ):
+            home = home or place
+            mapped.append((_of_subject(subject, has_scale=True), place))
+        elif subject.seen.key in placed:
+            on_walls |= {f"{subject.number}.{each.row.crack}": each for each in subject.counted}
+        elif subject.cracks:
+            scale = subject.seen.scale
+            loose.append(_square_on(_of_subject(subject, scale is not None), scale))
+    loose = [_square_on(_of_elevation(e, on_walls, findings), e.scale) for e in elevations] + loose
+
+    unit_m: float | None = 0.0254 if findings.units == "in" else 0.001
+    note, panels = "Drawn at true size.", []
+    if home:
+        own = [unit for unit in units_m if math.isclose(unit, home.metres_per_unit or 1)]
+        unit_m, epsg = own[0] if own else 1.0, home.utm_epsg or home.epsg
+        note = f"Map coordinates of EPSG:{epsg}." if epsg else "The orthomosaic's own coordinates."
+        panels = [panel.moved(_onto_map(place, home, unit_m)) for panel, place in mapped]
+    elif loose and not any(panel.has_scale for panel in loose):
+        unit_m, note = None, "No scale: one unit is one pixel."
+    elif not loose:
+        note = "No crack was found."
+    if unit_m and not all(panel.has_scale for panel in loose):
+        note += " Where there is no scale, a pixel is drawn as 1 mm."
+    corner = np.vstack([panel.bounds for panel in panels]).min(axis=0) if panels else None
+    rows = _in_rows(loose, 0.001 / (unit_m or 0.001), corner)
+    return Layout(panels + rows, unit_m, note, is_draft)
+
+
+def _drawn(name: str, each: Listed, branches: list[Points]) -> Drawn:
+    facts = [name, each.row.source, each.crack.width_text(), each.row.review]
+    return Drawn(name, each.grade.rank if each.grade else None, facts, list(map(thinned, branches)))
+
+
+def _of_subject(subject: Subject, has_scale: bool) -> Panel:
+    cracks = [
+        _drawn(f"{subject.number}.{each.row.crack}", each, each.seen.crack.branches)
+        for each in subject.counted
+    ]
+    title = f"{subject.number}. {subject.title}"
+    return Panel(title, has_scale, [frame(subject.seen.found.size)], cracks)
+
+
+def _of_elevation(elevation: Elevation, listed: dict[str, Listed], findings: Findings) -> Panel:
+    named = ((findings.name(whole), whole.crack) for whole in elevation.cracks)
+    cracks = [_drawn(name, listed[name], crack.branches) for name, crack in named]
+    grid, size, out_px = elevation.grid, elevation.size, max(elevation.size) / 60
+    marks = [(b.label, np.array([(b.start_px + b.stop_px) / 2, -out_px / 2])) for b in grid.bays]
+    marks += [
+        (s.label, np.array([-2 * out_px, (s.start_px + s.stop_px) / 2])) for s in grid.storeys
+    ]
+    gaps = [ring for gap in elevation.gaps for ring in gap.rings]
+    frames = [frame(size), *grid_lines(grid, size)]
+    return Panel(elevation.name, elevation.scale is not None, frames, cracks, gaps, marks)
+
+
+def _square_on(panel: Panel, scale: Scale | None) -> Panel:
+    """In millimetres on the wall, or in pixels."""
+    titled = panel if scale else replace(panel, title=f"{panel.title} (no scale)")
+    return titled.moved(lambda points: (scale or Scale(1)).on_wall(points) * [1, -1])
+
+
+def _shares_map(place: Georeference, home: Georeference) -> bool:
+    return place.crs == home.crs or (place.on_earth and home.on_earth)
+
+
+def _onto_map(place: Georeference, home: Georeference, unit_m: float) -> Move:
+    """All orthomosaics go into the first one's CRS, or its UTM zone if that is in degrees."""
+    crs = f"EPSG:{home.utm_epsg}" if home.utm_epsg else home.crs
+    share = (home.metres_per_unit or 1) / unit_m
+
+    def move(points: Points) -> Points:
+        if place.crs == crs:
+            return place.to_map(points) * share
+        with needs("geo", "converting map coordinates"):
+            from rasterio.warp import transform
+        return np.column_stack(transform(place.crs, crs, *place.to_map(points).T)) * share
+
+    return move
+
+
+def _in_rows(panels: list[Panel], units_per_mm: float, below: Points | None) -> list[Panel]:
+    """Left to right and then down: under the point `below`, or with the first at the origin."""
+    across, placed = math.ceil(math.sqrt(len(panels))), []
+    at, lowest = np.zeros(2) if below is None else below.copy(), 0.0
+    for number, panel in enumerate(panels):
+        low, high = panel.bounds * units_per_mm
+        width, height = high - low
+        space = max(width, height) * SPACING
+        if number == 0:
+            at[1] += height if below is None else -space
+            left = at[0]
+        elif number % across == 0:
+            at[:], lowest = (left, at[1] - lowest - space), 0.0
+        shift = at - [low[0], high[1]]
+        placed.append(panel.moved(_scaling(units_per_mm, shift)))
+        at[0], lowest = at[0] + width + space, max(lowest, height)
+    return placed
+
+
+def _scaling(factor: float, shift: Points) -> Move:
+    return lambda points: points * factor + shift

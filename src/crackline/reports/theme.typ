@@ -1,0 +1,8 @@
+// What every PDF shares. report.css has the same colours.
+#let data-fonts = ("Source Sans Pro", "Noto Sans CJK JP")
+#let ink = rgb("#1b2733")
+#let muted = rgb("#5b6875")
+#let accent = rgb("#17456b")
+#let rule = rgb("#d5dbe1")
+#let tint = rgb("#f1f4f7")
+#let alert = rgb("#a8420b")
