@@ -15,11 +15,12 @@ from crackline.values.errors import InputError
 MAX_BYTES = 200 << 20  # an hour at 120 frames a second
 HOLDS_S = 2.0  # an entry says nothing of frames further from it than this
 
-_NUMBER = r"([-+]?\d{1,6}(?:\.\d{1,20})?)(?![\d.]|,\d+\s*[\]m])"
+_NUMBER = r"([-+]?\d{1,6}(?:\.\d{1,20})?)"
 _CUE = re.compile(r"(?<!\d)(\d{1,3}):(\d\d):(\d\d)[,.](\d{1,3})\s{0,9}-->")
 _GPS = re.compile(rf"(?:GPS|RTK)\s*\(\s*{_NUMBER}\s*,\s*{_NUMBER}\s*,\s*[-+\d.]+(M?)\s*\)", re.I)
+# A number must be seen to end, so that a cut-off one or a decimal comma is unknown, not wrong.
 _LATITUDE, _LONGITUDE, _ALTITUDE, _HEIGHT = (
-    re.compile(rf"\b(?:{name})\s*(?:[:=(]\s*)?{_NUMBER}", re.I)
+    re.compile(rf"\b(?:{name})\s*(?:[:=(]\s*)?{_NUMBER}(?=[\s\])m<]|,\s)", re.I)
     for name in ("latitude", "longt?itude", "abs_alt|altitude", "rel_alt|barometer|hb|h(?=[ =])")
 )
 
@@ -62,7 +63,7 @@ def parse_log(text: str, name: str) -> FlightLog:
     for at in range(1, len(parts), 5):
         hours, minutes, seconds, fraction, body = parts[at : at + 5]
         time_s = int(hours) * 3600 + int(minutes) * 60 + float(f"{seconds}.{fraction}")
-        entries.append((time_s, _position(" ".join(body.split()))))
+        entries.append((time_s, _position(re.sub(r"\s+", " ", body))))
     entries.sort(key=lambda entry: entry[0])
     return FlightLog([entry[0] for entry in entries], [entry[1] for entry in entries])
 

@@ -13,6 +13,7 @@ from crackline.detect.find import CANDIDATE_FLOOR
 from crackline.detect.merge import RIM_PX, View, merge_views, outline, warped
 from crackline.geometry.scaling import scaled
 from crackline.sources.flightlog import FlightLog
+from crackline.survey.video.chooser import AGREEING
 from crackline.survey.video.follower import HEAT_PX, Keyframe, Take
 from crackline.survey.video.motion import translation
 from crackline.values.arrays import Array
@@ -50,7 +51,8 @@ def shots_of(
         View(keyframe.candidates, size, to_wall, quality)
         for keyframe, to_wall, quality in zip(keyframes, take.to_walls, take.qualities, strict=True)
     ]
-    merged = merge_views(views, TOLERANCE * max(size), min(len(views), 2), take.track.between)
+    agreeing = AGREEING if take.path[-1, 0] > take.path[0, 0] else 1  # or it is a single frame
+    merged = merge_views(views, TOLERANCE * max(size), agreeing, take.track.between)
     cracks = [each.crack for each in merged if each.crack.confidence >= CANDIDATE_FLOOR]
     corners = np.array([_corners(*pair) for pair in zip(keyframes, take.to_walls, strict=True)])
     boxes = np.hstack([corners.min(axis=1), corners.max(axis=1)])

@@ -21,7 +21,8 @@ AGREEING_SHARE = 0.3  # of the corners; between unrelated walls a tenth agree by
 SLACK_PX = 1.2  # in the thumbnail
 MATCH = 0.3  # the correlation of aligned textures; unrelated walls stay under 0.15
 SPREAD_SHARE = 0.12  # corners that span less of the frame cannot tell perspective
-ALIKE_LEVELS = 10.0
+ALIKE_LEVELS = 10.0  # the mean difference in light between two frames of one plain wall
+MARKED, CHANGED_SHARE = 30.0, 0.005  # a texture's local deviation, and a share of the frame
 
 _GRID = np.stack(np.meshgrid(np.linspace(0.01, 0.99, 20), np.linspace(0.01, 0.99, 20)), -1)
 
@@ -108,6 +109,14 @@ def search(moving: Thumbnail, fixed: Thumbnail) -> Array | None:
     size = np.array(shape[::-1])
     shift = (np.array(cv2.minMaxLoc(fit)[3]) + size // 2) % size - size // 2
     return align(moving, fixed, translation(shift * 2 * fixed.factor))
+
+
+def differs(moving: Thumbnail, fixed: Thumbnail, homography: Array) -> bool:
+    """Whether, once aligned, one frame has marks in a place where the other has not."""
+    laid = _laid(moving, np.linalg.inv(fixed.to_frame) @ homography @ fixed.to_frame)
+    a, b = (np.subtract(each, NEUTRAL, dtype=np.float32) for each in (laid, fixed.texture))
+    own, shared = cv2.blur(a * a, (15, 15)), cv2.blur(a * b, (15, 15))
+    return bool(((own > MARKED**2) & (shared < MATCH * own)).mean() > CHANGED_SHARE)
 
 
 def translation(shift: Array) -> Array:

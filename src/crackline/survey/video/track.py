@@ -1,4 +1,4 @@
-"""Follow the camera through one shot, and pick the frames that are worth inspecting.
+"""Follow the camera through one shot.
 
 A frame is aligned with the nearest keyframe, not with the frame before it, so going over wall
 that was seen before adds no drift. Keyframes are tied to their neighbours by full homographies,
@@ -8,48 +8,23 @@ homographies would stretch a long or slanted pan out of all shape.
 
 import array
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from crackline.detect.merge import warped
-from crackline.survey.video.motion import Thumbnail, align, grid, holds, search
+from crackline.survey.video.chooser import Chooser, Cover, Placed
+from crackline.survey.video.motion import Thumbnail, align, differs, grid, holds, search
 from crackline.survey.video.store import Store
 from crackline.values.arrays import Array
 from crackline.values.frame import Frame
 
-VIEWS = 3  # of each piece of wall: two must agree, and one may be spoilt
-STEP_OVERLAP = 0.62  # a keyframe is due when no other holds this much of the frame
-LINK_OVERLAP, MOST_LINKS = 0.15, 10
-WORTH = 0.04  # the share of a frame's views that must be wanting, when no keyframe is due
-PATIENCE_S = 1.0  # for a sharper frame to come
-OPENING_S, OPENING_OVERLAP = 0.3, 0.97  # the first keyframes come from within both
-POOR = 0.6  # a keyframe of this share of a frame's quality does not count as a view of it
+ANCHOR_OVERLAP, LINK_OVERLAP, MOST_LINKS = 0.3, 0.15, 10
 ZOOM_LIMIT = 3.0  # past this from its start, a shot ends
 SLANT_ZOOM = 0.2  # for each frame's length of travel: so much seeming zoom is only a slanted wall
 COAST_S = 2.0  # over plain wall, the camera is taken to keep its speed for this long
 REFIND_AMONG = 60
 STILL_PX = 0.5
-
-
-@dataclass(frozen=True, eq=False)
-class Placed:
-    """A frame, its 3 x 3 way `to_wall`, and its homography to keyframe number `anchor`."""
-
-    frame: Frame
-    thumbnail: Thumbnail
-    to_wall: Array
-    anchor: int | None = None
-    to_anchor: Array | None = None
-    confirmed: bool = True  # whether the anchor still looks like this frame
-
-    @property
-    def zoom(self) -> float:
-        return float(np.hypot(*self.to_wall[0, :2]))
-
-    @property
-    def quality(self) -> float:
-        return self.thumbnail.sharpness / self.zoom
 
 
 class Track:
@@ -58,19 +33,19 @@ class Track:
     def __init__(
         self, frame: Frame, thumbnail: Thumbnail, store: Store, chosen: Callable[[int, Frame], None]
     ) -> None:
-        self.size, self.start_s = frame.size, frame.time_s
+        self.size = frame.size
         self.to_walls, self.qualities = np.zeros((0, 3, 3)), np.zeros(0)  # of the keyframes
         self._links: list[dict[int, Array]] = []
         self._path = array.array("d")
         self._store, self._chosen, self._grid = store, chosen, grid(frame.size)
-        self._pool: list[tuple[float, Placed]] = []  # the two best candidates, with their merit
+        self._chooser = Chooser(frame.time_s, self._cover, self._has_changed, self._keep)
         self._step, self._seen_s = np.eye(3), frame.time_s  # the last motion, and when it was seen
         self.last = Placed(frame, thumbnail, np.eye(3))
         self._accept(self.last)
 
     @property
     def path(self) -> Array:
-        """A row for each frame that moved: its time, and the top two rows of its way to the wall."""
+        """A row for each frame that moved: its time, and the top two rows of its `to_wall`."""
         return np.array([*self._path, *_row(self.last)]).reshape(-1, 7)
 
     def between(self, source: int, target: int) -> Array | None:
@@ -115,7 +90,7 @@ class Track:
 
     def finish(self) -> None:
         """Take the frames in hand, if they show wall that is short of views."""
-        self._choose(both=True)
+        self._chooser.finish()
 
     def _accept(self, placed: Placed) -> bool:
         if not 1 / ZOOM_LIMIT < placed.zoom < ZOOM_LIMIT:
@@ -124,26 +99,8 @@ class Track:
         if not self._path or self._shift_px(row, self._path[-7:]) > STILL_PX:
             self._path.extend(row)
         self.last = placed
-        overlap, wanting = self._need(placed)
-        merit = placed.quality**2 * wanting
-        self._pool = sorted([*self._pool, (merit, placed)], key=lambda each: -each[0])[:2]
-        best, time_s = self._pool[0][1], placed.frame.time_s
-        if not len(self.to_walls):
-            moved = holds(self.size, warped(self._grid, placed.to_wall)).mean() < OPENING_OVERLAP
-            if len(self._pool) == 2 and (moved or time_s - self.start_s >= OPENING_S):
-                self._choose(both=True)
-        elif overlap < STEP_OVERLAP:
-            self._choose(both=False)
-        elif time_s - best.frame.time_s >= PATIENCE_S:
-            self._choose(both=wanting < self._need(best)[1] / 2)  # the camera has turned back
+        self._chooser.offer(placed)
         return True
-
-    def _choose(self, both: bool) -> None:
-        pool, self._pool = self._pool[: 1 + both], []
-        for _, placed in pool:
-            overlap, wanting = self._need(placed)
-            if wanting > WORTH or overlap < STEP_OVERLAP:
-                self._keep(placed)
 
     def _keep(self, placed: Placed) -> None:
         key, shares = len(self.to_walls), self._held(placed)
@@ -165,14 +122,15 @@ class Track:
         self._store.put_thumbnail(key, placed.thumbnail)
         self._chosen(key, placed.frame)
 
-    def _need(self, placed: Placed) -> tuple[float, float]:
-        """The most of this frame that any keyframe holds, and the share of its views that lack."""
+    def _cover(self, placed: Placed) -> Cover:
         held = self._held(placed)
-        views = np.zeros(len(self._grid))
-        for key, points in held.items():
-            views += points * (placed.confirmed and self.qualities[key] >= POOR * placed.quality)
-        overlap = max((points.mean() for points in held.values()), default=0)
-        return float(overlap), float(np.maximum(VIEWS - views, 0).mean() / VIEWS)
+        points = np.array(list(held.values()), bool).reshape(-1, len(self._grid))
+        return Cover(points, self.qualities[list(held)])
+
+    def _has_changed(self, placed: Placed) -> bool:
+        if placed.anchor is None or placed.to_anchor is None:
+            return False
+        return differs(placed.thumbnail, self._store.thumbnail(placed.anchor), placed.to_anchor)
 
     def _held(self, placed: Placed) -> dict[int, Array]:
         """For each keyframe near a frame, which of the frame's grid points it holds."""
@@ -187,7 +145,7 @@ class Track:
     def _anchored(self, expected: Placed) -> Placed | None:
         """The frame placed by a keyframe that holds most of it; of several such, the latest."""
         shares = {key: points.mean() for key, points in self._held(expected).items()}
-        if (most := max(shares.values(), default=0)) < STEP_OVERLAP / 2:
+        if (most := max(shares.values(), default=0)) < ANCHOR_OVERLAP:
             return None
         key = max(key for key, share in shares.items() if share >= most - 0.05)
         thumbnail = expected.thumbnail

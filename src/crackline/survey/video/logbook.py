@@ -1,0 +1,107 @@
+"""Keep what a live camera sees in a survey: its shots, saved as they grow, and snapshots."""
+
+import hashlib
+import re
+import threading
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import count
+from pathlib import Path, PurePath
+
+from crackline.sources.flightlog import FlightLog
+from crackline.survey.atomic import write_atomically
+from crackline.survey.batch import inspect_files
+from crackline.survey.folder import Survey
+from crackline.survey.grading import set_grading
+from crackline.survey.pictures import as_jpeg
+from crackline.survey.schedule import write_schedule
+from crackline.survey.shots import save_shot
+from crackline.survey.video.follower import Follower, Take
+from crackline.survey.video.mosaic import shots_of
+from crackline.survey.video.motion import Thumbnail
+from crackline.survey.video.store import JPEG_QUALITY
+from crackline.values.frame import Frame
+from crackline.values.settings import Settings
+
+SAVE_EVERY_S = 10.0  # so that a killed run loses little
+SAVING_SHARE = 0.1  # a long shot takes longer to save, and so is saved less often
+
+
+class Logbook:
+    """One run of a camera, named in the survey by the time that it began and by `name`."""
+
+    def __init__(self, survey: Survey, name: str, settings: Settings, log: FlightLog) -> None:
+        self._survey, self._settings, self._log = survey, settings, log
+        self.folder = _new_folder(survey, name)
+        self._follower = Follower(settings)
+        self._saver = ThreadPoolExecutor(1)
+        self._saving: Future[None] | None = None
+        self._due, self._saved_keyframes = time.monotonic() + SAVE_EVERY_S, 0
+        self._next_shot = 1
+        self._cracks: dict[int, int] = {}  # in each shot
+        self._snapshot_lock = threading.Lock()
+        self.snapshots = 0
+        if settings.standard or settings.units:
+            set_grading(survey, settings.standard, settings.units)
+
+    @property
+    def cracks(self) -> int:
+        """How many have been saved."""
+        return sum(list(self._cracks.values()))
+
+    def add(self, frame: Frame, thumbnail: Thumbnail) -> None:
+        if take := self._follower.add(frame, thumbnail):
+            self._save_soon(take, ended=True)
+        elif time.monotonic() >= self._due and (self._saving is None or self._saving.done()):
+            take = self._follower.so_far()
+            self._due = time.monotonic() + SAVE_EVERY_S
+            if take and len(take.keyframes) != self._saved_keyframes:
+                self._save_soon(take, ended=False)
+
+    def snapshot(self, frame: Frame) -> Path:
+        """Save the frame as a photo of the survey, inspected like any other."""
+        with self._snapshot_lock:
+            path = self.folder / f"snapshot-{self.snapshots + 1:03d}.jpg"
+            write_atomically(path, as_jpeg(frame.photo().stored, JPEG_QUALITY), durable=True)
+            self.snapshots += 1
+            inspect_files(path, self._survey.folder, self._settings)
+        return path
+
+    def close(self) -> None:
+        with self._follower, self._saver:
+            if take := self._follower.end():
+                self._save_soon(take, ended=True)
+            if self._saving:
+                self._saving.result()
+        write_schedule(self._survey)
+
+    def _save_soon(self, take: Take, ended: bool) -> None:
+        if self._saving:
+            self._saving.result()  # a full disk is reported now, not at the end of the flight
+        self._saved_keyframes = 0 if ended else len(take.keyframes)
+        self._saving = self._saver.submit(self._save, take, ended)
+
+    def _save(self, take: Take, ended: bool) -> None:
+        began = time.monotonic()
+        for shot in shots_of(take, self._next_shot, self.folder, self._settings, self._log):
+            # There is no file to hash. Decisions made on a mosaic hold while it keeps its place.
+            place = f"{self.folder.name} {shot.clip.shot} {shot.clip.stills[0].to_frame}"
+            sha256 = hashlib.sha256(place.encode()).hexdigest()
+            save_shot(self._survey, self.folder / "video", sha256, shot, self._settings)
+            self._cracks[shot.clip.shot] = len(shot.found.cracks)
+        if ended:
+            self._next_shot = max(self._cracks) + 1
+        write_schedule(self._survey)
+        now = time.monotonic()
+        self._due = now + max(SAVE_EVERY_S, (now - began) / SAVING_SHARE)
+
+
+def _new_folder(survey: Survey, name: str) -> Path:
+    safe = re.sub(r"[^\w.-]+", " ", name if "://" in name else PurePath(name).name)[:60].strip(" .")
+    stem = f"{time.strftime('%Y-%m-%d %H.%M.%S')} {safe}".strip()
+    with survey.lock("live"):
+        names = (stem if number == 1 else f"{stem} ({number})" for number in count(1))
+        folders = (survey.own_folder("live") / each for each in names)
+        folder = next(each for each in folders if not each.exists())
+        folder.mkdir()
+    return folder
