@@ -76,8 +76,8 @@ def width_plot(crack: Crack, standard: Standard, units: Units, width_pt: float) 
     plot.lines([place(along, widths)[run] for run in runs], ACCENT, 0.8)
     if crack.scale:
         limits = (converted(limit, units) for limit in standard.limits_mm)
-        shown = [level_line(limit) for limit in limits if 0 < limit <= levels[-1]]
-        plot.lines(shown, "#a8420b", 0.5, dashed=True)
+        shown = [level_line(limit) for limit in limits if 0.08 <= limit / levels[-1] <= 1]
+        plot.lines(shown, "#a8420b", 0.35, dashed=True)
     return plot.figure()
 
 

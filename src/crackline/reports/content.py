@@ -40,8 +40,8 @@ def survey_document(findings: Findings) -> Document:
     lacking = [sheet.digest for sheet in sheets if sheet.lacks_photo]
     blocks = [
         Facts(totals.details()),
-        *summary(totals, details, lacking),
         Contents(),
+        *summary(totals, details, lacking),
         *quantities(totals),
         *elevations(totals, album),
         *method(totals),

@@ -74,7 +74,7 @@ class Plate(Drawing):
     def blank(self) -> None:
         self.box(0, 0, *self.size_pt, BLANK)
 
-    def strokes(self, strokes: Sequence[Stroke], width_pt: float = 0.9) -> None:
+    def strokes(self, strokes: Sequence[Stroke], width_pt: float = 1.2) -> None:
         """The first are drawn on top, and are the first to get room for a tag."""
         for colour in reversed(dict.fromkeys(stroke.colour for stroke in strokes)):
             lines = (line for stroke in strokes if stroke.colour == colour for line in stroke.lines)

@@ -1,8 +1,7 @@
 """What every format reports on: a survey as reviewed, stitched and graded."""
 
-import datetime
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -72,11 +71,7 @@ class Findings:
         grading = read_grading(survey).changed(standard, units)
         if not (sources := survey.sources()):
             raise InputError(f"{survey.folder}: has no photos yet; add some with crackline inspect")
-        project = replace(
-            project,
-            title=project.title or survey.folder.resolve().name,
-            date=project.date or datetime.date.today().isoformat(),
-        )
+        project = project.completed(survey.folder.resolve().name)
         stitch = load_stitch(survey)
         findings = cls(survey, sources, project, grading.standard, grading.units, stitch, tell)
         if findings.stitch_is_stale:

@@ -53,7 +53,8 @@ def steps(totals: Totals) -> list[str]:
     return [
         f"crackline {__version__} found the cracks with a neural network (model {totals.models}) "
         "at each photo's full resolution, and traced their centre lines. Detections with a "
-        f"confidence of {threshold} or more are reported, as corrected in the review. A crack's "
+        f"confidence of {threshold} or more are reported, as corrected in the review; "
+        "one that nobody has decided on is shown as open, with its confidence. A crack's "
         "name is its photo's number, then its own: 3.2 is crack 2 of photo 3.",
         "Length runs along the centre line, branches included. Width is read from the grey levels "
         "across the line. The typical width is the median; the maximum is the greatest that holds "

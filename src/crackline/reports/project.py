@@ -1,6 +1,8 @@
 """Who and what a report is for."""
 
-from dataclasses import dataclass, fields
+import datetime
+from dataclasses import dataclass, fields, replace
+from typing import Self
 
 from crackline.reports.text import storable
 
@@ -42,3 +44,18 @@ class Project:
         for field in fields(self):
             text = storable(str(getattr(self, field.name) or "")).strip()
             object.__setattr__(self, field.name, text)
+
+    def completed(self, title: str) -> Self:
+        """With today's date and this title, unless it has its own."""
+        today = datetime.date.today().isoformat()
+        return replace(self, title=self.title or title, date=self.date or today)
+
+    def details(self) -> list[tuple[str, str]]:
+        """Names and values for the head of a report, without those that were not given."""
+        pairs = [
+            ("Site", self.site),
+            ("Client", self.client),
+            ("Reference", self.reference),
+            ("Date of issue", self.date),
+        ]
+        return [(name, value) for name, value in pairs if value]

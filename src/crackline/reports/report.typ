@@ -5,7 +5,7 @@
 #set document(title: report.title, author: report.author)
 // Without ligatures, a file name can be searched for and copied as it is spelled.
 #set text(font: data-fonts, size: 9.5pt, fill: ink, ligatures: false, hyphenate: false)
-#set par(leading: 0.55em, spacing: 0.9em)
+#set par(leading: 0.55em, spacing: 1.1em)
 #set block(spacing: 9pt)
 #set list(marker: text(accent)[•], spacing: 0.75em)
 
@@ -16,7 +16,7 @@
   margin: (x: if report.paper == "a4" { 50.6pt } else { 59pt }, top: 62pt, bottom: 54pt),
   header: text(8pt, muted, grid(columns: (1fr, auto), column-gutter: 12pt,
     report.company, if report.draft { stamp })),
-  footer: text(8pt, muted, grid(columns: (1fr, auto), column-gutter: 12pt,
+  footer: text(8pt, muted, grid(columns: (1fr, 50pt), align: (left, right),
     stroke: (top: 0.5pt + rule), inset: (top: 6pt),
     report.footer, context counter(page).display("1 / 1", both: true))),
 )
@@ -26,6 +26,7 @@
 #show heading.where(level: 2): set text(11.5pt)
 #show heading.where(level: 2): set block(above: 18pt, below: 8pt)
 #show heading.where(level: 3): set text(9.5pt, ink)
+#show heading.where(level: 3): set block(above: 14pt, below: 6pt)
 
 // A long name or hash has no spaces, and would run over its neighbour.
 #let wrapped(words) = if words.len() < 28 { words } else {
@@ -52,7 +53,9 @@
   table(
     columns: it.columns.map(column => column.share * 1fr),
     align: it.columns.map(column => if column.numeric { right } else { left }),
-    inset: (x: 5pt, y: 4pt),
+    // Words that follow figures are set further off.
+    inset: it.columns.enumerate().map(((x, column)) => (y: 4pt, right: 4pt, left:
+      if x > 0 and it.columns.at(x - 1).numeric and not column.numeric { 11pt } else { 4pt })),
     stroke: (_, y) => (bottom: if y == 0 { 0.8pt + accent } else { 0.4pt + rule }),
     fill: (_, y) => if y == 0 or (it.total and y == last) { tint },
     table.header(..it.columns.map(column => text(accent, weight: 600, column.title))),
@@ -101,7 +104,9 @@
 } else if it.kind == "figure" {
   picture(it)
 } else if it.kind == "beside" {
-  block(breakable: false, grid(columns: it.widths_pt.map(width => width * 1pt),
+  let is_titled = it.stacks.any(blocks => blocks.len() > 0 and blocks.first().kind == "heading")
+  block(breakable: false, above: if is_titled { 14pt } else { 9pt }, grid(
+    columns: it.widths_pt.map(width => width * 1pt),
     column-gutter: 12pt,
     ..it.stacks.map(blocks => blocks.map(draw).join())))
 } else if it.kind == "legend" {
@@ -114,10 +119,11 @@
       inset: (bottom: 4pt), value)),
     ..it.pairs.map(((name, _)) => text(8pt, muted, name))))
 } else if it.kind == "contents" {
-  block(breakable: false, above: 20pt, {
-    heading(level: 2, outlined: false, bookmarked: false)[Contents]
-    set outline.entry(fill: line(length: 100%, stroke: (paint: rule, dash: "dotted")))
-    outline(title: none, depth: 1)
+  block(width: 100%, stroke: (y: 0.4pt + rule), inset: (y: 6pt), above: 12pt, context {
+    let entry(title) = box(link(title.location(), text(8pt)[
+      #text(accent, title.body) #h(1pt) #text(muted, str(title.location().page()))
+    ]))
+    query(heading.where(level: 1)).map(entry).join(h(9pt, weak: true))
   })
 } else {
   panic("no layout for " + it.kind)

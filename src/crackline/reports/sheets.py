@@ -37,7 +37,7 @@ from crackline.values.errors import InputError
 from crackline.values.view import View, shrunk
 
 THIRD_PT = column_pt(3)
-TALLEST_PT = 300.0
+TALLEST_PT = 280.0
 PANORAMA = 2.2  # a picture this much wider than it is high takes the page's whole width
 # A report's pictures share these bytes, which leaves room for HTML's base64 under 100 MB.
 PICTURE_BYTES, SHARED_AMONG = 52e6, (25, 500)
@@ -154,7 +154,8 @@ class _Layout:
             overlay = self._overlay(rgb, PAGE_PT, TALLEST_PT)
             return [overlay, Legend(keys), self._heat(rgb, PAGE_PT, TALLEST_PT)]
         left: list[Block] = [self._overlay(rgb, column_pt(3, 2), TALLEST_PT)]
-        right: list[Block] = [self._heat(rgb, THIRD_PT, TALLEST_PT * 0.7), Legend(keys, True)]
+        heat = self._heat(rgb, THIRD_PT, TALLEST_PT * 0.6)
+        right: list[Block] = [heat, Heading("Severity", 3), Legend(keys, stacked=True)]
         return [Beside([left, right], [column_pt(3, 2), THIRD_PT])]
 
     def _overview(self, longest_px: int) -> Array | None:

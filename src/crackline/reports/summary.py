@@ -17,10 +17,10 @@ from crackline.reports.document import (
     in_rows,
 )
 from crackline.reports.text import counted
-from crackline.reports.totals import NOT_ASSESSED, Sum, Totals, grouped, summed
+from crackline.reports.totals import NOT_ASSESSED, NOTHING, Sum, Totals, grouped, summed
 from crackline.values.units import Units
 
-WORST_LISTED = 12
+WORST_LISTED = 10
 MOST_BARS = 8
 UNLABELLED = "no elevation"
 
@@ -44,7 +44,7 @@ def summary(
         blocks += [Heading("Remarks", 2), Paragraph(findings.project.notes)]
     if items:
         worst = tables.located_table(items[:WORST_LISTED], findings)
-        blocks += [Heading("Worst cracks", 2), worst, *in_rows(details, 3), *_charts(totals)]
+        blocks += [*_charts(totals), Heading("Worst cracks", 2), worst, *in_rows(details, 3)]
     return blocks
 
 
@@ -66,7 +66,7 @@ def quantities(totals: Totals) -> list[Block]:
         rows = []
         for name, items in sorted(walls.items()):
             banded = totals.by_band(items)
-            lengths = [banded[b].length(units) if b in banded else "0" for b in used]
+            lengths = [banded[b].length(units) if b in banded else NOTHING for b in used]
             rows.append([name, *lengths, Sum.of(items).length(units)])
         columns = [Column("Elevation", 1.4), *(Column(b, 1, True) for b in [*used, "Total"])]
         blocks += [Heading("By elevation", 2), Table(columns, rows)]

@@ -30,7 +30,7 @@ def located_table(items: Sequence[Item], findings: Findings) -> Table:
         Column("Pattern", 1),
         Column("Length", 1, numeric=True),
         Column("Maximum width", 1.7, numeric=True),
-        Column("Severity", 1.9),
+        Column("Severity", 2.1),
     ]
     rows = [
         [
@@ -55,9 +55,9 @@ def photo_table(items: Sequence[Item], findings: Findings) -> Table:
         Column("Length", 0.95, numeric=True),
         Column("Typical width", 1.55, numeric=True),
         Column("Maximum width", 1.65, numeric=True),
-        Column("Severity", 2),
+        Column("Severity", 2.3),
         *[Column("Depth", 1.3)] * has_depth,
-        Column("Review", 1.5),
+        Column("Review", 1.15),
     ]
     rows = [
         [
@@ -123,4 +123,4 @@ def _width_cell(text: str) -> str | Cell:
 
 def _review(item: Item) -> str:
     state = item.row.review
-    return f"open, {item.row.confidence:.0%} sure" if state == "unreviewed" else state
+    return f"open ({item.row.confidence:.0%})" if state == "unreviewed" else state

@@ -10,9 +10,10 @@ from crackline.geometry.standards import bands
 from crackline.reports.digest import Digest, Item
 from crackline.reports.findings import STALE, Findings
 from crackline.reports.text import counted, listed
-from crackline.values.units import Units, length_text
+from crackline.values.units import Units
 
 NO_WIDTH, NO_SCALE = "width not measured", "no scale"
+NOTHING = "\N{EN DASH}"
 NOT_ASSESSED = "Spalling, delamination and rust are not assessed."
 
 
@@ -31,9 +32,10 @@ class Sum:
         return cls(len(items), sum(mm) if mm else None, sum(px) if px else None)
 
     def length(self, units: Units) -> str:
-        mm = [] if self.length_mm is None else [length_text(self.length_mm, units)]
+        """Always in metres or feet, so that a column can be added up and priced."""
+        mm = [_run_text(self.length_mm, units)] if self.length_mm else []
         px = [] if self.length_px is None else [f"{self.length_px:,.0f} px"]
-        return " + ".join(mm + px) or "0"
+        return " + ".join(mm + px) or NOTHING
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,13 +78,9 @@ class Totals:
 
     def details(self) -> list[tuple[str, str]]:
         """The facts at the head of a report, without those that were not given."""
-        project = self.findings.project
         days = sorted({photo.camera.taken[:10] for photo in self.photos} - {""})
         pairs = [
-            ("Site", project.site),
-            ("Client", project.client),
-            ("Reference", project.reference),
-            ("Date of issue", project.date),
+            *self.findings.project.details(),
             ("Photos taken", " to ".join(dict.fromkeys(days[:1] + days[-1:]))),
             ("Reviewer", self.reviewer or "not named"),
             ("Status", self.status),
@@ -145,6 +143,11 @@ class Totals:
         if len(some) == len(self.photos) > 1:
             return f"all {len(some):,} photos"
         return f"photo{'s' * (len(some) > 1)} {listed(str(photo.number) for photo in some)}"
+
+
+def _run_text(mm: float, units: Units) -> str:
+    value, unit = (mm / 304.8, "ft") if units == "in" else (mm / 1000, "m")
+    return f"{value:,.{2 if value >= 0.01 else 3}f} {unit}"
 
 
 def grouped(items: Iterable[Item], by: Callable[[Item], str]) -> dict[str, list[Item]]:

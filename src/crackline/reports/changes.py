@@ -1,0 +1,221 @@
+"""The PDF of what changed between two visits, with close-ups side by side."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from crackline import __version__
+from crackline.reports.content import titled
+from crackline.reports.document import (
+    PAGE_PT,
+    Beside,
+    Block,
+    Bullets,
+    Cell,
+    Column,
+    Document,
+    Facts,
+    Figure,
+    Heading,
+    Legend,
+    Paragraph,
+    Signature,
+    Table,
+    Tiles,
+    column_pt,
+)
+from crackline.reports.elevations import unplaced
+from crackline.reports.figures import Album, Plate, Stroke
+from crackline.reports.pdf import as_pdf
+from crackline.reports.project import Project
+from crackline.reports.text import counted
+from crackline.reports.totals import NOT_ASSESSED, NOTHING
+from crackline.survey.folder import Survey
+from crackline.survey.grading import read_grading
+from crackline.survey.reviewed import reviewed
+from crackline.survey.visits.changes import Amount, Change, CloseUp, Comparison, State, Wall
+from crackline.values.arrays import Points
+from crackline.values.units import Units
+
+COLOURS = {
+    "new": "#be1478",
+    "wider": "#e84818",
+    "longer": "#fae846",
+    "not_seen": "#c9ced4",
+    "unchanged": "#6ec3f5",
+}
+GROWTH = ("new", "wider", "longer")
+PICTURE_BYTES, MOST_BYTES_EACH = 60e6, 150e3
+MOST_ROWS, MOST_PICTURED, UNCHANGED_PICTURED = 3000, 1000, 6
+BESIDE_PT = 9.0  # a close-up's lines are drawn this far off, so that they do not hide the crack
+METHOD = [
+    "The two visits' photos are aligned on the wall's texture, and each crack is read at the same "
+    "places in both. A change is called only where it exceeds the uncertainty of that paired "
+    "difference, which follows the ±.",
+    "A crack is new only if the earlier photo would have shown it, and does not.",
+    "“Not seen” says why: out of view, too coarse to tell, or absent. An absent crack may have "
+    "been repaired or painted over.",
+    "“Unchanged” means that no growth was found beyond the uncertainty. Cracks also open and "
+    "close with temperature and moisture, so compare visits made in like weather.",
+    NOT_ASSESSED,
+]
+
+
+def changes_pdf(comparison: Comparison, project: Project | None = None) -> bytes:
+    """It is marked DRAFT until the later survey has been reviewed."""
+    return as_pdf(changes_document(comparison, project or Project()))
+
+
+def changes_document(comparison: Comparison, project: Project) -> Document:
+    survey, album = Survey(comparison.folder), Album("change")
+    units = read_grading(survey).units
+    is_draft = any(reviewed(survey, key).state != "reviewed" for key in survey.sources())
+    project = project.completed(f"{comparison.before_name} to {comparison.after_name}")
+    facts = [
+        *project.details(),
+        ("Earlier visit", comparison.before_name),
+        ("Later visit", comparison.after_name),
+        ("Status", "DRAFT: the later visit is not fully reviewed" if is_draft else "Reviewed"),
+        ("Software", f"crackline {__version__}"),
+    ]
+    changes = comparison.changes
+    pictured = _pictured(changes)
+    most_bytes = min(PICTURE_BYTES / (2 * len(pictured) + 1), MOST_BYTES_EACH)
+    blocks: list[Block] = [Facts(facts), *_summary(comparison)]
+    for place, wall in enumerate(comparison.walls):
+        own = [change for change in changes if change.wall == place]
+        blocks += _map(wall, own, survey, album, units, len(comparison.walls))
+    if changes:
+        blocks += [Heading("Every crack"), *_schedule(changes, pictured, units)]
+    if pictured:
+        key = "Both views are aligned. The line traces the crack, and is drawn to one side of it."
+        blocks += [Heading("Close-ups", new_page=True), Paragraph(key, "small")]
+        blocks += [
+            _pair(c, u, survey, album, units, most_bytes) for c in pictured if (u := c.close_up)
+        ]
+    blocks += [
+        *unplaced("Earlier photos that were not compared", comparison.unmatched_before),
+        *unplaced("Later photos that were not compared", comparison.unmatched_after),
+        Heading("Method and limits"),
+        Bullets(METHOD),
+        Signature([("Reviewer", project.reviewer), ("Signature", ""), ("Date", "")]),
+    ]
+    kind = "Crack monitoring report"
+    return titled(kind, project, project.reviewer, is_draft, units, blocks, album.pictures)
+
+
+def _word(verdict: str) -> str:
+    return verdict.replace("_", " ")
+
+
+def _pictured(changes: Sequence[Change]) -> list[Change]:
+    """All that need a decision, and a few unchanged cracks to judge those against."""
+    having = [change for change in changes if change.close_up]
+    pressing = [c for c in having if c.change != "unchanged" and c.reason != "out_of_view"]
+    same = [change for change in having if change.change == "unchanged"]
+    return pressing[:MOST_PICTURED] + same[:UNCHANGED_PICTURED]
+
+
+def _summary(comparison: Comparison) -> list[Block]:
+    counts = comparison.counts
+    grew = sum(counts[verdict] for verdict in GROWTH)
+    every = counted(len(comparison.changes), "crack")
+    words = (
+        f"New, wider or longer: {grew:,} of {every}." if grew else f"No growth found in {every}."
+    )
+    blocks: list[Block] = [
+        Heading("Summary"),
+        Tiles([(f"{count:,}", _word(verdict)) for verdict, count in counts.items()]),
+        Paragraph(words if comparison.changes else "Neither visit found a crack."),
+    ]
+    warnings = []
+    if counts["not_seen"]:
+        warnings.append(
+            f"Nothing can be said of the growth of {counted(counts['not_seen'], 'crack')}."
+        )
+    if left := len(comparison.unmatched_before) + len(comparison.unmatched_after):
+        warnings.append(f"Not compared, for want of overlap: {counted(left, 'photo')}.")
+    if any(wall.mm_per_px is None for wall in comparison.walls):
+        warnings.append("Where there is no scale, sizes are in the later photos' pixels.")
+    return blocks + [Paragraph("\n".join(warnings), "warning")] * bool(warnings)
+
+
+def _map(
+    wall: Wall, changes: list[Change], survey: Survey, album: Album, units: Units, walls: int
+) -> list[Block]:
+    if not (wall.before and wall.after):
+        return []
+    plate = Plate(wall.size, PAGE_PT, 380)
+    jpeg = album.add_file(survey.folder / wall.after, plate.size_pt[0], 4e6 / max(walls, 5))
+    strokes = [Stroke(c.lines, COLOURS[c.change], str(c.number)) for c in changes if c.lines]
+    grown = [Stroke(c.grown, COLOURS["new"]) for c in changes if c.grown and c.change != "new"]
+    plate.strokes(grown + strokes)
+    plate.scale_bar(wall.mm_per_px, units)
+    shown = {change.change for change in changes} | ({"new"} if grown else set())
+    keys = [Cell(_word(verdict), colour) for verdict, colour in COLOURS.items() if verdict in shown]
+    return [Heading(wall.name, 2), plate.figure(jpeg=jpeg), Legend(keys)]
+
+
+def _schedule(changes: Sequence[Change], pictured: Sequence[Change], units: Units) -> list[Block]:
+    def amount(size: Amount | None, difference: Amount | None) -> Cell:
+        by = difference.text(units, signed=True) if difference else ""
+        return Cell(size.text(units) if size else NOTHING, detail=by)
+
+    columns = [
+        Column("No.", 0.5),
+        Column("Change", 1.5),
+        Column("Earlier", 2),
+        Column("Later", 2),
+        Column("Length, change", 1.5, numeric=True),
+        Column("Width, change", 1.7, numeric=True),
+    ]
+    linked, rows = set(pictured), []
+    for change in changes[:MOST_ROWS]:
+        state, why = change.after or change.before, _word(change.reason or "")
+        longer_by = None if change.change == "new" else change.longer_by
+        row: list[str | Cell] = [
+            Cell(str(change.number), link=f"change-{change.number}" * (change in linked)),
+            Cell(_word(change.change), COLOURS[change.change], detail=why),
+            _seen(change.before) or NOTHING,
+            _seen(change.after) or NOTHING,
+            amount(state.length if state else None, longer_by),
+            amount(state.width if state else None, change.wider_by),
+        ]
+        rows.append(row)
+    rest = f"The first {MOST_ROWS:,} are listed; the CSV has them all."
+    return [Table(columns, rows), *[Paragraph(rest, "small")] * (len(changes) > MOST_ROWS)]
+
+
+def _seen(state: State | None) -> str:
+    return f"{state.seen.source}, crack {state.seen.number}" if state else ""
+
+
+def _pair(
+    change: Change, close_up: CloseUp, survey: Survey, album: Album, units: Units, most_bytes: float
+) -> Block:
+    def side(visit: str, picture: str | None, state: State | None, is_marked: bool) -> Figure:
+        plate = Plate(close_up.size, column_pt(2), 175)
+        jpeg = picture and album.add_file(survey.folder / picture, plate.size_pt[0], most_bytes)
+        if not jpeg:
+            plate.blank()
+            plate.text(plate.size_pt[0] / 2, plate.size_pt[1] / 2, "No view", "middle")
+        elif is_marked and close_up.lines:
+            shift = _aside(close_up.lines) * BESIDE_PT / plate.zoom
+            marks = [(close_up.grown, COLOURS["new"]), (close_up.lines, COLOURS[change.change])]
+            plate.strokes([Stroke([each + shift for each in lines], c) for lines, c in marks], 0.7)
+        plate.scale_bar(close_up.mm_per_px, units)
+        return plate.figure(": ".join(filter(None, [visit, _seen(state)])), jpeg or "")
+
+    is_later = change.after is not None
+    views = [
+        [side("Earlier", close_up.before, change.before, not is_later)],
+        [side("Later", close_up.after, change.after, is_later)],
+    ]
+    title = Heading(f"{change.number}. {change.summary}", 3, f"change-{change.number}")
+    return Beside([[title, Beside(views, [column_pt(2)] * 2)]], [PAGE_PT])
+
+
+def _aside(lines: Sequence[Points]) -> Points:
+    """The unit vector across the general run of the lines."""
+    points = np.concatenate(lines)
+    return np.asarray(np.linalg.eigh(np.cov(points.T, bias=True))[1][:, 0])
