@@ -10,7 +10,7 @@ import numpy as np
 
 from crackline.detect.find import distinct, find
 from crackline.detect.network import load_network
-from crackline.geometry.centring import measured
+from crackline.geometry.centring import measured, measured_along
 from crackline.geometry.profiles import snap
 from crackline.geometry.quality import assess
 from crackline.geometry.scaling import scaled
@@ -22,12 +22,10 @@ from crackline.values.crack import Crack
 from crackline.values.enhancement import Enhancement
 from crackline.values.errors import InputError
 from crackline.values.inspection import Inspection
-from crackline.values.lines import Lines
 from crackline.values.photo import Photo
 from crackline.values.scale import Scale
 from crackline.values.settings import Settings
 from crackline.values.threshold import DEFAULT_THRESHOLD
-from crackline.values.traced import Traced
 from crackline.values.view import View
 
 SNAP_REACH_PX = 8.0
@@ -101,9 +99,7 @@ def measure(
     scale = scaling_of(mm_per_px, scale=scale).scale
     photo = cast(View, image) if hasattr(image, "grey") else as_photo(image)
     points, width_px = snap(photo.grey, _checked(line, photo.size), SNAP_REACH_PX, SNAP_WIDTHS_PX)
-    lines = Lines.of([np.column_stack([points, np.tile([1, width_px], (len(points), 1))])])
-    (crack,) = measured(photo.grey, Traced(lines, np.zeros(1, int), np.ones(1)))
-    return replace(crack, confidence=float(np.isfinite(crack.widths_px[0]).mean()), scale=scale)
+    return replace(measured_along(photo.grey, points, width_px), scale=scale)
 
 
 def _checked(line: Sequence[Sequence[float]] | Points, size: tuple[int, int]) -> Points:

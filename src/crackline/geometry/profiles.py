@@ -9,7 +9,9 @@ from crackline.values.lines import Lines
 WINDOW_PX = 8192  # cv2.remap refuses sides from 32,767 px, and a large raster is read in windows
 PROFILES_AT_ONCE = 16384
 SWERVE_COST = 0.08  # of one sample sideways, against the best response in the band
-STRAY_COST = 0.15  # at the edge of the band: of two like cracks, the nearer is meant
+STRAY_COST = 0.6  # the share lost at the edge of the band: of two cracks, the nearer is meant
+STAIN_CONTRAST = 0.12  # what a wide bar must have beyond a narrow one, not to be a stain
+PALE_WEIGHT, PALE_CONTRAST = 0.5, 0.02  # most cracks are dark, often with a pale lip
 
 
 def sample_profiles(image: Pixels, points: Points, normals: Points, offsets_px: Array) -> Array:
@@ -19,7 +21,7 @@ def sample_profiles(image: Pixels, points: Points, normals: Points, offsets_px: 
     """
     profiles = np.empty((len(points), len(offsets_px)), np.float32)
     size = np.array(image.shape[::-1])
-    margin = np.abs(offsets_px).max() * np.abs(normals).max(initial=1) + 2
+    margin = np.abs(offsets_px).max() * np.abs(normals).max(initial=1) + 3
     offsets = offsets_px.astype(np.float32)
     window = (points // WINDOW_PX).astype(int) @ [1, 1 << 20]
     for key in np.unique(window):
@@ -37,6 +39,16 @@ def sample_profiles(image: Pixels, points: Points, normals: Points, offsets_px: 
     return profiles
 
 
+def running_mean(lines: Lines, values: Array, radius: int | Array) -> Array:
+    """The mean of per-point values over `radius` points either side, within each line."""
+    if not np.any(radius):
+        return values
+    first, last = lines.neighbours(-radius), lines.neighbours(radius) + 1
+    sums = np.zeros((len(values) + 1, *values.shape[1:]))
+    np.cumsum(values, axis=0, dtype=float, out=sums[1:])
+    return np.asarray(((sums.take(last, 0) - sums.take(first, 0)).T / (last - first)).T)
+
+
 def snap(image: Pixels, line: Points, reach_px: float, widths_px: Array) -> tuple[Points, float]:
     """Move a rough line sideways, by up to `reach_px`, onto the crack that runs beside it.
 
@@ -50,23 +62,34 @@ def snap(image: Pixels, line: Points, reach_px: float, widths_px: Array) -> tupl
     strip = sample_profiles(image, guide.points, normals, np.arange(-side, side + 1.0))
     strip = cv2.blur(strip, (1, 3))
     band = slice(side - reach, side + reach + 1)
-    trials = [
-        (weight * _bar_response(sign * strip, width)[:, band], width)
+    level = max(float(np.median(strip[:: 1 + len(strip) // 64])), 1)
+    nearness = 1 - STRAY_COST * np.linspace(-1, 1, 2 * reach + 1, dtype=np.float32) ** 2
+
+    def promise(trial: tuple[Array, float, bool]) -> float:
+        response, width, is_pale = trial
+        contrast = float(cv2.blur(response, (1, 5)).max(axis=1).mean()) / level
+        doubt = STAIN_CONTRAST * np.interp(np.log2(width), (1, 3.5), (0, 1))
+        return float(
+            PALE_WEIGHT * (contrast - doubt) - PALE_CONTRAST if is_pale else contrast - doubt
+        )
+
+    trials = (
+        (response[:, band] * nearness, width, is_pale)
         for width in widths_px
-        for sign, weight in ((1, 1.0), (-1, 0.6))  # most cracks are dark, often with a pale lip
-    ]
-    response, width = max(trials, key=lambda trial: trial[0].max(axis=1).mean())
+        for is_pale, response in zip((False, True), _bar_responses(strip, width), strict=True)
+    )
+    response, width, _ = max(trials, key=promise)
     response = response / max(response.max(axis=1).mean(), 1e-3)
-    response -= STRAY_COST * np.linspace(-1, 1, 2 * reach + 1) ** 2
     shift_px = guide.blur(_best_path(response) - float(reach), 4)
     return guide.points + normals * shift_px[:, None], float(width)
 
 
-def _bar_response(strip: Array, width_px: float) -> Array:
-    """How much darker a bar of this width is than the darker of its two flanks."""
+def _bar_responses(strip: Array, width_px: float) -> tuple[Array, Array]:
+    """How much darker a bar of this width is than both of its flanks, and how much paler."""
     bar = cv2.GaussianBlur(strip, (0, 1), max(width_px / 3.5, 0.5))
     flank = round(width_px + 1)
-    return np.minimum(np.roll(bar, flank, axis=1), np.roll(bar, -flank, axis=1)) - bar
+    left, right = np.roll(bar, flank, axis=1), np.roll(bar, -flank, axis=1)
+    return np.minimum(left, right) - bar, bar - np.maximum(left, right)
 
 
 def _best_path(response: Array) -> Array:

@@ -1,118 +1,156 @@
-"""Width from the grey profile across a crack."""
+"""Width from the grey profile across a crack.
+
+A crack finer than the blur shows only as the light that it takes, so its width comes from the
+area of its dip. An open one shows both edges, and is measured between them, however light its
+floor. benchmarks/widths.py scores both.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from crackline.geometry.profiles import sample_profiles
-from crackline.values.arrays import Array, Pixels
+from crackline.geometry.dips import median, narrow_dips, open_dips
+from crackline.geometry.gaps import HALF, OPEN_OFFSETS, gap_shares
+from crackline.geometry.profiles import running_mean, sample_profiles
+from crackline.values.arrays import Array, Pixels, Points
 from crackline.values.lines import Lines
 
-FINE_PX = 7.0  # up to this width, profiles are sampled at every pixel
-FINE_REACH, WIDE_REACH = 12, 36  # samples either side of the line
-SKIRT_PX = 1.5  # how far blur carries a dip past its half-depth points
-MIN_DEPTH = 0.015  # a shallower dip is noise
-# A dip shows the crack's two edges apart when it is this many times wider than they are soft.
-RESOLVED_RATIO = (2.9, 3.8)
-RESOLVED_PX = (2.4, 3.0)
-FLOOR_LIGHT = 0.1  # the share of light that a real gap still returns; from the gauged profiles
+FLOOR_LIGHT = 0.1  # the share of light that a real gap still returns, on the gauged profiles
+POINTS_AT_ONCE = 8192
+
+# The first look finds the dip, with a sample every pixel, or wider apart for a wide guess.
+OFFSETS = np.arange(-10.0, 11)
+GUESS_SAMPLES, SEARCH, FLANK = 6.0, 2, np.arange(4, 9)
+SHARP_SPAN_PX = 1.8  # at half depth, of the finest line in a sharp photo
+# Further looks are for cracks that may be open. Each pair is a span over which doubt ends.
+OPEN_FROM_PX = (2.65, 2.95)  # a narrower dip is all blur
+OPEN_FROM_DEPTH = (0.2, 0.3)  # a fainter one is a hairline in a stain, unless its edges are plain
+ALWAYS_OPEN_PX = (6.0, 10.0)  # no usable photo is so blurred
+PLAIN_GAP = (0.67, 0.74)
+MOST_LOOKS, WIDEST_PX = 4, 400.0
+
+LEAST_CONTRAST = 0.015
+# How many times the wall's grain a dip must be: on a detected crack, and on a line that was
+# snapped to whatever is darkest.
+DETECTED, SNAPPED = 0.5, 2.0
+PALE_BY = 2.0  # most cracks are dark, often with a pale lip
+STEADY = 8  # points either side, over which a decision is taken
 
 
 @dataclass(frozen=True)
-class Dips:
-    """What each profile shows, in pixels."""
+class Gauged:
+    """At each point: the crack's centre, its width or NaN, and how strongly it shows."""
 
-    centre_px: Array
-    half_depth_px: Array  # the dip's width at half its depth
-    edge_px: Array  # how far each side takes to fall from a quarter to three quarters
-    area_px: Array  # the width of the black gap that would take as much light
-    depth: Array
-    is_pale: Array
+    points: Points
+    widths_px: Array
+    contrast: Array
 
 
 def measure_lines(image: Pixels, lines: Lines, guess_px: Array) -> tuple[Lines, Array]:
-    """Centre the lines on their cracks, and read the width at each point; NaN where none shows.
+    """The lines centred on their cracks, and the width at each point; NaN where none shows."""
+    gauged = gauge(image, lines, guess_px)
+    return lines.moved_to(gauged.points), gauged.widths_px
 
-    `guess_px` is a rough width at each point, right to within a factor of two or so.
+
+def gauge(image: Pixels, lines: Lines, guess_px: Array, evidence: float = DETECTED) -> Gauged:
+    """Read the crack at each point. `guess_px` is its rough width, to a factor of two or so.
+
+    A crack shows where its dip is `evidence` times as deep as the grain of the wall beside it.
     """
+    parts, batch = [np.zeros((0, 4))], lines.starts // POINTS_AT_ONCE
+    for number in np.unique(batch):
+        keep = batch == number
+        parts.append(_gauged(image, lines.select(keep), guess_px[keep[lines.owner]], evidence))
+    values = np.concatenate(parts)
+    return Gauged(values[:, :2], values[:, 2], values[:, 3])
+
+
+def _gauged(image: Pixels, lines: Lines, guess_px: Array, evidence: float) -> Array:
     normals = lines.normals(span=np.rint(2 + guess_px / 4).astype(int))
-    octave = np.ceil(np.log2(np.maximum(guess_px / FINE_PX, 1))).astype(int)
-    shift_px, widths_px = np.zeros(len(guess_px)), np.full(len(guess_px), np.nan)
-    for level in np.unique(octave):
-        some = np.flatnonzero(octave == level)
-        reach = WIDE_REACH if level else FINE_REACH
-        offsets_px = np.linspace(-1, 1, 2 * reach + 1) * FINE_REACH * 2.0**level
-        profiles = sample_profiles(image, lines.points[some], normals[some], offsets_px)
-        runs = Lines(lines.values[some], np.unique(lines.owner[some], return_counts=True)[1])
-        dips = _dips(runs.blur(profiles, 1), offsets_px, guess_px[some], runs)
-        shows = dips.depth >= MIN_DEPTH
-        shift_px[some] = np.where(shows, dips.centre_px, 0)
-        widths_px[some] = np.where(shows, _widths(dips, runs), np.nan)
-    centred = lines.moved_to(lines.points + normals * lines.blur(shift_px, 2)[:, None])
-    return centred, widths_px
+    step_px = np.maximum(guess_px / GUESS_SAMPLES, 1)
+    profiles = sample_profiles(image, lines.points, normals * step_px[:, None], OFFSETS)
+    least = np.maximum(evidence * _grain(profiles, lines), LEAST_CONTRAST)
+    sign = _sign(profiles, lines)
+    dips = narrow_dips(_along(profiles, lines, 1), sign, SEARCH, FLANK)
+
+    span_px = dips.span * step_px
+    by_area = dips.area(np.clip(dips.span / 2, 1, 3)) * step_px / (1 - FLOOR_LIGHT)
+    # A pale filling may be any shade, so its area is only a lower bound.
+    unblurred_px = np.sqrt(np.maximum(span_px**2 - SHARP_SPAN_PX**2, 0)) * (sign < 0)
+    widths_px = np.minimum(np.maximum(by_area, unblurred_px), span_px)
+    contrast, depth = running_mean(lines, np.column_stack([dips.contrast, dips.depth]), STEADY).T
+    shows = (contrast > least) & (dips.contrast > contrast / 8) & (widths_px >= 0.01)
+    shift_px = running_mean(lines, dips.shift * step_px * shows, (guess_px / 6).astype(int))
+    points = lines.points + normals * lines.blur(shift_px, 2)[:, None]
+
+    radius = (2 + guess_px / 2).astype(int)
+    total_px, seen = running_mean(lines, np.column_stack([span_px * shows, shows]), radius).T
+    usual_px = total_px / np.maximum(seen, 1e-6)
+    deep = np.maximum(np.interp(depth, OPEN_FROM_DEPTH, (0, 1)), (step_px > 1) | (sign < 0))
+    may_be_open = np.interp(usual_px, OPEN_FROM_PX, (0, 1)) * deep * shows
+    if len(at := np.flatnonzero(may_be_open)):
+        breaks = (np.diff(at, prepend=-2) > 1) | (np.diff(lines.owner[at], prepend=-1) > 0)
+        runs = Lines(points[at], np.diff(np.flatnonzero(breaks), append=len(at)))
+        centres, by_edges, is_open = _open_cracks(image, runs, normals[at], sign[at], usual_px[at])
+        weight = may_be_open[at] * is_open
+        points[at] += weight[:, None] * (centres - points[at])
+        widths_px[at] += weight * (by_edges - widths_px[at])
+    return np.column_stack([points, np.where(shows, widths_px, np.nan), dips.contrast])
 
 
-def _widths(dips: Dips, runs: Lines) -> Array:
-    """The dip's area for cracks finer than the blur, and its edges for the rest.
+def _open_cracks(
+    image: Pixels, runs: Lines, normals: Array, sign: Array, span_px: Array, looks: int = MOST_LOOKS
+) -> tuple[Array, Array, Array]:
+    """Centres, widths between the edges, and from 0 to 1 how plainly both edges show."""
+    step_px = span_px / (2 * HALF)
+    profiles = sample_profiles(image, runs.points, normals * step_px[:, None], OPEN_OFFSETS)
+    profiles = _along(profiles, runs, 1)
+    if span_px.max() > 12:  # debris on a wide floor must not pass for an edge
+        profiles = _along(profiles, runs, (span_px / 12).astype(int))
+    dips = open_dips(profiles, sign, HALF)
+    seen_px, radius = dips.span * step_px, (2 + span_px / 4).astype(int)
+    usual_px, depth = running_mean(runs, np.column_stack([seen_px, dips.depth]), radius).T
+    usual_px = usual_px.clip(2, WIDEST_PX)
+    shift_px = running_mean(runs, dips.shift * step_px, (span_px / 6).astype(int))
+    points = runs.points + normals * runs.blur(shift_px, 1)[:, None]
 
-    Blur spreads a dip but nearly keeps its area, so area holds below one pixel. It reads low
-    where the floor is lit, but a crack wide enough for that shows its edges.
-    """
-    ratio = runs.blur(dips.half_depth_px, 8) / np.maximum(runs.blur(dips.edge_px, 8), 0.1)
-    resolved = np.interp(ratio, RESOLVED_RATIO, (0, 1))
-    resolved *= np.interp(dips.half_depth_px, RESOLVED_PX, (0, 1))
-    by_area = np.minimum(dips.area_px / (1 - FLOOR_LIGHT), dips.half_depth_px)
-    # A pale filling may be any shade, so its area says nothing.
-    unblurred = np.sqrt(np.maximum(dips.half_depth_px**2 - (2 * dips.edge_px) ** 2, 0.25))
-    fine = np.where(dips.is_pale, unblurred, by_area)
-    return resolved * dips.half_depth_px + (1 - resolved) * fine
+    likely, least = gap_shares(dips, runs)
+    is_wide = np.interp(usual_px, ALWAYS_OPEN_PX, (0, 1))
+    gap = likely.clip(PLAIN_GAP[0], 1)
+    widths_px = seen_px * (gap + is_wide * (1 - gap))
+    is_open = is_wide * np.interp(depth, OPEN_FROM_DEPTH, (0, 1))
+    is_open = np.maximum(is_open, np.interp(least, PLAIN_GAP, (0, 1)))
 
-
-def _dips(profiles: Array, offsets_px: Array, guess_px: Array, runs: Lines) -> Dips:
-    step_px, flank = offsets_px[1] - offsets_px[0], len(offsets_px) // 4
-    left, right = (_median(profiles[:, part]) for part in (slice(flank), slice(-flank, None)))
-    across = np.linspace(-0.15, 1.15, len(offsets_px), dtype=np.float32).clip(0, 1)
-    dip = 1 - profiles / np.maximum(left[:, None] + (right - left)[:, None] * across, 1)
-
-    near = np.abs(offsets_px) <= 2 + guess_px[:, None] / 2
-    darkest, palest = (dip * near).max(axis=1), -(dip * near).min(axis=1)
-    is_pale = (np.bincount(runs.owner, palest - 2 * darkest) > 0)[runs.owner]
-    dip[is_pale] *= -1
-    peak = np.where(near, dip, -np.inf).argmax(axis=1)
-    depth = dip[np.arange(len(dip)), peak]
-    if len(offsets_px) > 2 * FINE_REACH + 1:  # the floor's level, not that of its darkest shadow
-        core = np.abs(offsets_px) <= 0.3 * guess_px[:, None]
-        depth = np.clip((dip * core).sum(axis=1) / core.sum(axis=1), 0.4 * depth, depth)
-
-    (a, b), (start, stop), (c, d) = (_span(dip, peak, depth * part) for part in (0.25, 0.5, 0.75))
-    samples = np.arange(len(offsets_px))
-    skirt = SKIRT_PX / step_px + (stop - start) / 4
-    inside = np.minimum(samples - (start - skirt)[:, None], (stop + skirt)[:, None] - samples)
-    return Dips(
-        centre_px=offsets_px[0] + (start + stop) / 2 * step_px,
-        half_depth_px=(stop - start) * step_px,
-        edge_px=((b - a) - (d - c)) / 2 * step_px,
-        area_px=(dip.clip(0) * (inside + 0.5).clip(0, 1)).sum(axis=1) * step_px,
-        depth=depth,
-        is_pale=is_pale,
-    )
+    unsettled = np.abs(np.log(usual_px / span_px)) + np.abs(shift_px) / span_px > 0.2
+    again = np.bincount(runs.owner, unsettled & (is_wide > 0)) > 0.15 * runs.counts
+    if looks > 1 and again.any():
+        at, moved = again[runs.owner], runs.moved_to(points).select(again)
+        better = _open_cracks(image, moved, normals[at], sign[at], usual_px[at], looks - 1)
+        points[at], widths_px[at], is_open[at] = better
+    return points, widths_px, is_open
 
 
-def _span(dip: Array, peak: Array, level: Array) -> tuple[Array, Array]:
-    """Where each dip first rises past `level` on either side of its peak, in samples."""
-    rows, samples, last = np.arange(len(dip)), np.arange(dip.shape[1]), dip.shape[1] - 1
-    outside = dip < level[:, None]
-    outside[:, [0, last]] = True
-    after = (outside & (samples > peak[:, None])).argmax(axis=1)
-    before = last - (outside & (samples < peak[:, None]))[:, ::-1].argmax(axis=1)
-
-    def crossing(out: Array, inward: int) -> Array:
-        low, high = dip[rows, out], dip[rows, np.clip(out + inward, 0, last)]
-        return out + inward * ((level - low) / np.maximum(high - low, 1e-6)).clip(0, 1)
-
-    return crossing(before, 1), crossing(after, -1)
+def _along(profiles: Array, lines: Lines, apart: int | Array) -> Array:
+    """Each profile averaged with two others, `apart` points up and down the line."""
+    others = profiles.take(lines.neighbours(-apart), 0) + profiles.take(lines.neighbours(apart), 0)
+    return np.asarray(others * np.float32(0.3) + profiles * np.float32(0.4))
 
 
-def _median(values: Array) -> Array:
-    ordered, count = np.sort(values, axis=1), values.shape[1]
-    return (ordered[:, (count - 1) // 2] + ordered[:, count // 2]) / 2
+def _grain(profiles: Array, lines: Lines) -> Array:
+    """The spread of the wall along the line, on its quieter side, as a share of its level."""
+    sides = profiles[:, [0, 2, -3, -1]]
+    ahead, behind = (sides.take(lines.neighbours(way * STEADY // 2), 0) for way in (1, -1))
+    change = np.abs(ahead - behind) / np.maximum(ahead + behind, 1)
+    left, right = running_mean(lines, change[:, ::2] + change[:, 1::2], 3 * STEADY).T
+    return np.asarray(np.minimum(left, right) * np.sqrt(np.pi) / 2)
+
+
+def _sign(profiles: Array, lines: Lines) -> Array:
+    """1 along dark lines, and -1 along pale ones."""
+    mean, middle = np.add.reduceat(profiles, lines.starts, axis=0), len(OFFSETS) // 2
+    near = mean[:, middle - SEARCH : middle + SEARCH + 1]
+    left, right = median(mean[:, :5]), median(mean[:, -5:])
+    dark = np.minimum(left, right) - near.min(axis=1)
+    pale = near.max(axis=1) - np.maximum(left, right)
+    is_pale = pale > np.maximum(PALE_BY * dark, 2 * LEAST_CONTRAST * (left + right))
+    return np.where(is_pale, -1, 1).astype(np.float32)[lines.owner]
