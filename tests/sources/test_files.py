@@ -15,7 +15,7 @@ def listed(folder, names, given=None, is_output=lambda path: False):
 
 
 def test_photos_and_videos_come_in_the_order_that_a_person_would_count(tmp_path):
-    names = ["a/2.JPG", "a/10.heic", "b.MP4", "c.Tiff"]
+    names = ["a/2.JPG", "a/10.heic", "balcony.MP4", "c.Tiff"]
     assert listed(tmp_path, names[::-1])[0] == names
 
 

@@ -211,6 +211,15 @@ def test_after_a_move_nothing_is_counted_twice_and_reviews_stay(photos, old, new
     assert all(open_pixels(tally.survey, record).size == (320, 240) for _, record in tally.survey)
 
 
+def test_a_reviewed_photo_s_overlay_still_shows_the_review_when_it_is_drawn_again(photos):
+    survey = inspect_files(photos, "survey").survey
+    with Review(survey, "001.jpg") as review:
+        review.reject(1)
+    reviewed_overlay = survey.picture_file(review.key).read_bytes()
+    inspect_files(photos, "survey", Settings(save=("mask",)))
+    assert survey.picture_file(review.key).read_bytes() == reviewed_overlay
+
+
 def test_copies_of_one_picture_keep_their_own_reviews_after_a_move():
     for side in ("east", "north", "west"):
         put(Path("photos", side, "a.jpg"))

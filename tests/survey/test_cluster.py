@@ -5,7 +5,6 @@ import shutil
 import socket
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -127,10 +126,8 @@ def test_a_lost_scheduler_is_one_line_and_the_run_can_be_finished(machines, monk
         if progress.done == 3:
             machines.scheduler.kill()
 
-    start = time.monotonic()
     with pytest.raises(InputError, match="the scheduler has gone"):
         inspect_files("photos", "far", progress=kill_it, scheduler=machines.address)
-    print(time.monotonic() - start)
     assert inspect_files("photos", "far").reused >= 3
 
 

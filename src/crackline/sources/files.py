@@ -88,4 +88,4 @@ def _walk(
 
 
 def _natural_order(path: Path) -> list[str]:
-    return [part.zfill(20) for part in re.split(r"(\d+)", path.name)]
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", path.name)]

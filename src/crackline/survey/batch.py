@@ -15,6 +15,7 @@ from crackline.survey.grading import set_grading
 from crackline.survey.jobs import Job, Product, drawn_kinds, failure
 from crackline.survey.jobs import Outcome as Outcome
 from crackline.survey.keys import Keys
+from crackline.survey.saving import save_drawn
 from crackline.survey.schedule import write_schedule
 from crackline.survey.workers import SMALL_AT_ONCE, SMALL_BYTES, Workers, WorkersError
 from crackline.values.errors import InputError
@@ -180,7 +181,7 @@ class _Batch:
 
     def _saved(self, product: Product) -> Outcome:
         if product.encoded and (record := product.outcome.record):
-            self._survey.store(record.key, product.encoded, product.pictures)
+            save_drawn(self._survey, record, product.pictures, encoded=product.encoded)
         return product.outcome
 
     def _slow_file(self, path: Path, relative: str) -> Outcome:

@@ -20,6 +20,7 @@ from crackline.survey.pictures import as_jpeg
 from crackline.survey.pixels import hash_of
 from crackline.survey.record import HEAT_LONGEST_PX, Record
 from crackline.survey.refresh import refresh, rescaled
+from crackline.survey.saving import save_drawn
 from crackline.survey.workers import Workers
 from crackline.values.arrays import Mask
 from crackline.values.inspection import Inspection
@@ -65,7 +66,7 @@ def inspect_orthomosaic(
             survey.picture_file(job.key, "overview").unlink(missing_ok=True)
         else:
             pictures["overview"] = as_jpeg(raster.overview)
-        survey.save(record, pictures)
+        save_drawn(survey, record, pictures, raster)
     return Outcome(path, (record,))
 
 

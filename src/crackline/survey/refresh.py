@@ -10,6 +10,7 @@ from crackline.survey.folder import Survey
 from crackline.survey.jobs import draw, drawn_kinds, wanted_kinds
 from crackline.survey.pixels import open_pixels
 from crackline.survey.record import Record, encode
+from crackline.survey.saving import save_drawn
 from crackline.values.arrays import Grey
 from crackline.values.errors import InputError
 from crackline.values.inspection import Inspection
@@ -24,7 +25,7 @@ def refresh(survey: Survey, earlier: Record, path: Path, settings: Settings) -> 
     drawn = drawn_kinds(survey, record.key)
     kinds = wanted_kinds(drawn, settings)
     if kinds != drawn or encode(record) != encode(earlier):
-        survey.save(record, draw(view(), record, kinds))
+        save_drawn(survey, record, draw(view(), record, kinds), view())
     return record
 
 

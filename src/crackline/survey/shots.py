@@ -15,6 +15,7 @@ from crackline.survey.pictures import as_jpeg
 from crackline.survey.pixels import hash_of
 from crackline.survey.record import Record
 from crackline.survey.refresh import refresh, rescaled
+from crackline.survey.saving import save_drawn
 from crackline.values.clip import FRAMES
 from crackline.values.errors import InputError
 from crackline.values.settings import Settings
@@ -73,7 +74,7 @@ def save_shot(
     pictures["mosaic"] = as_jpeg(shot.photo.rgb(), MOSAIC_QUALITY)
     for name, jpeg in shot.files.items():
         write_atomically(survey.folder / FRAMES / key / name, jpeg)
-    survey.save(record, pictures)
+    save_drawn(survey, record, pictures, PhotoView(shot.photo))
     _drop_frames(survey, key, keep=set(shot.files))
     return record
 
