@@ -32,6 +32,21 @@ def is_held_out_metu(place: int) -> bool:
     return place % 40 == 20
 
 
+def is_calibration(place: int) -> bool:
+    """Whether the facade or joint photo at this place in sorted order is kept for calibration."""
+    return place % 8 == 0
+
+
+def outlined(path: Path) -> tuple[Grey, Mask]:
+    """A crack-seg photo and its filled polygons."""
+    grey = _read(path)
+    outline = np.zeros_like(grey)
+    for row in (path.parents[1] / "labels" / f"{path.stem}.txt").read_text().splitlines():
+        corners = np.array(row.split()[1:], float).reshape(-1, 2) * grey.shape[::-1]
+        cv2.fillPoly(outline, [corners.astype(np.int32)], 1)
+    return grey, outline > 0
+
+
 def joined_wall(folder: Path, photo: str, flags: int = cv2.IMREAD_GRAYSCALE) -> tuple[Grey, Mask]:
     """One SDNET2018 wall photo from its tiles, and the (14, 18) labels of those tiles."""
     paths = sorted(folder.glob(f"*/{photo}-*.jpg"), key=lambda path: int(path.stem.split("-")[1]))
@@ -87,14 +102,15 @@ def _pictures(data: Path) -> Iterator[tuple[str, str, Picture]]:
             yield "walls", photo, Picture(grey, doubt=np.kron(cracked, cells))
     for label, kind in (("Positive", "cracked"), ("Negative", "sound")):
         bricks = [p for p in sorted(data.glob(f"brick/{label}/*")) if not is_validation_brick(p)]
-        for name, paths in (("brick", bricks), ("metu", _metu_tiles(data / "metu" / label))):
+        for name, paths in (("brick", bricks), ("metu", metu_tiles(data / "metu" / label))):
             for path in paths:
                 grey = _read(path)
                 picture = labels.from_darkness(grey) if kind == "cracked" else Picture(grey)
                 yield f"{name}-{kind}", path.stem, picture
     for kind in ("facades", "joints", "textures"):
         for number, path in enumerate(sorted((data / kind).rglob("*.jpg"))):
-            if not path.name.startswith(UNSOUND_TEXTURES):
+            is_left_out = kind != "textures" and is_calibration(number)
+            if not is_left_out and not path.name.startswith(UNSOUND_TEXTURES):
                 yield kind, f"{number:04}", Picture(_read(path)[:1536, :1536])
     for kind, images, masks in (("paving", "images", "masks"), ("cracktile", "image", "label")):
         for path in sorted((data / kind / images).iterdir()):
@@ -106,17 +122,13 @@ def _pictures(data: Path) -> Iterator[tuple[str, str, Picture]]:
                 labels.from_mask(_read(path), ~mask if mask.mean() > 0.5 else mask),
             )
     # The set holds three augmented copies of most photos; one of each is enough.
-    copies = {p.name.split(".")[0]: p for p in sorted(data.glob("crack-seg/*/images/*.jpg"))}
+    paths = sorted(data.glob("crack-seg/*/images/*.jpg"))
+    copies = {path.name.split(".")[0]: path for path in paths if path.parts[-3] != "test"}
     for name, path in copies.items():
-        grey = _read(path)
-        outline = np.zeros_like(grey)
-        for row in (path.parents[1] / "labels" / f"{path.stem}.txt").read_text().splitlines():
-            corners = np.array(row.split()[1:], float).reshape(-1, 2) * grey.shape[::-1]
-            cv2.fillPoly(outline, [corners.astype(np.int32)], 1)
-        yield "crack-seg", name, labels.from_mask(grey, outline > 0)
+        yield "crack-seg", name, labels.from_mask(*outlined(path))
 
 
-def _metu_tiles(folder: Path) -> list[Path]:
+def metu_tiles(folder: Path) -> list[Path]:
     """A sample of the paper's tiles, without the held-out ones or their exact copies."""
     paths = sorted(folder.iterdir())
     digests = [hashlib.sha256(path.read_bytes()).digest() for path in paths]

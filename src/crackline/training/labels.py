@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from skimage.morphology import skeletonize
 
+from crackline.detect.confidence import dead_straight
 from crackline.detect.enhance import shrink
 from crackline.detect.onms import Ridge, drop_unaligned, hysteresis, touching
 from crackline.detect.scan import Respond, scan
@@ -84,7 +85,7 @@ def from_network(picture: Picture, network: Respond) -> Picture:
     sure &= np.bincount(owner, picture.doubt[y, x]) >= 0.4 * points
     sure &= np.bincount(crack, lines.lengths_px) >= SURE_LENGTH_PX
     lines = lines.select(sure[crack]).smoothed(1).resampled(2.0)
-    straight = _dead_straight(lines)
+    straight = dead_straight(lines, STRAIGHT_POINTS, STRAIGHT_WITHIN_PX)  # formwork, called cracked
     strokes = lines.split(np.column_stack([lines.points, lines.values[:, WIDTH] * ~straight]))
     segments = to_segments(strokes)
     joints, segments = segments[segments[:, 4] == 0], segments[segments[:, 4] > 0]
@@ -92,17 +93,6 @@ def from_network(picture: Picture, network: Respond) -> Picture:
     near_crack = cv2.dilate(picture.doubt.astype(np.uint8), np.ones((65, 65), np.uint8)) > 0
     doubt = (picture.doubt & (explained == 0)) | (warm & near_crack)
     return Picture(grey, segments, doubt & ~_cells(grey, segments, 4) & ~_cells(grey, joints, 14))
-
-
-def _dead_straight(lines: Lines) -> Mask:
-    """Points on long, straight runs: formwork lines, which some tile labels count as cracks."""
-    before, after = lines.neighbours(-STRAIGHT_POINTS), lines.neighbours(STRAIGHT_POINTS)
-    normals, straight = lines.normals(STRAIGHT_POINTS), after - before == 2 * STRAIGHT_POINTS
-    for offset in range(-STRAIGHT_POINTS, STRAIGHT_POINTS, 5):
-        aside = lines.points[lines.neighbours(offset)] - lines.points[before]
-        straight &= np.abs((aside * normals).sum(axis=1)) < STRAIGHT_WITHIN_PX
-    reach = range(-STRAIGHT_POINTS, STRAIGHT_POINTS + 1, 5)
-    return np.any([straight[lines.neighbours(offset)] for offset in reach], axis=0)
 
 
 def _cells(grey: Grey, segments: Array, margin_px: float) -> Mask:

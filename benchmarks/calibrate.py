@@ -1,0 +1,65 @@
+"""Fit the confidence model, and print its weights: python benchmarks/calibrate.py
+
+It learns from open photos that the network never saw, and from none of the scored sets.
+"""
+
+import argparse
+
+import cv2
+import numpy as np
+from sets import OPEN_DATA, walls
+from sklearn.linear_model import LogisticRegression
+
+from crackline.detect import onms
+from crackline.detect.confidence import features
+from crackline.detect.network import load_network
+from crackline.detect.scan import scan
+from crackline.detect.trace import trace
+from crackline.sources.photos import as_photo
+from crackline.training import corpus
+
+
+def photos():
+    """Grey photos, each with a mask of where its cracks are, or True for "somewhere"."""
+    for case in walls("validation"):
+        yield case.photo.grey, np.kron(case.tiles, np.ones((corpus.WALL_TILE_PX,) * 2, bool))
+    for path in sorted(OPEN_DATA.glob("crack-seg/test/images/*")):
+        grey, outline = corpus.outlined(path)
+        yield grey, cv2.dilate(outline.view(np.uint8), np.ones((9, 9), np.uint8))
+    for kind in ("facades", "joints"):
+        for place, path in enumerate(sorted((OPEN_DATA / kind).rglob("*.jpg"))):
+            if corpus.is_calibration(place):
+                yield as_photo(path).grey, False
+    for label in ("Positive", "Negative"):
+        trained = set(corpus.metu_tiles(OPEN_DATA / "metu" / label))
+        for path in sorted((OPEN_DATA / "metu" / label).iterdir())[7::40]:
+            if path not in trained:
+                yield as_photo(path).grey, label == "Positive"
+
+
+def examples(network):
+    for grey, where in photos():
+        lines, crack = trace(*onms.drop_unaligned(onms.hysteresis(scan(grey, None, network).ridge)))
+        rows = features(lines, crack)
+        if where is True:  # only the longest line of a cracked tile is surely the crack
+            yield from ((row, True) for row in rows[np.argsort(-rows[:, 1])[:1]])
+        elif where is False:
+            yield from ((row, False) for row in rows)
+        else:
+            x, y = np.rint(lines.points).astype(int).T
+            owner = crack[lines.owner]
+            inside = np.bincount(owner, where[y, x]) / np.bincount(owner)
+            yield from zip(rows, inside >= 0.5, strict=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model")
+    rows, real = map(np.array, zip(*examples(load_network(parser.parse_args().model)), strict=True))
+    fitted = LogisticRegression(C=10, max_iter=1000).fit(rows[:, 1:], real)
+    print(f"{real.sum()} real and {(~real).sum()} false cracks")
+    print("WEIGHTS =", np.append(fitted.intercept_, fitted.coef_).round(2).tolist())
+
+
+if __name__ == "__main__":
+    main()
