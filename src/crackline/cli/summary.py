@@ -33,7 +33,9 @@ def run_batch(paths: list[Path], output: Path, settings: Settings, scheduler: st
             show(progress.done, progress.total)
             if outcome := progress.outcome:
                 for record in outcome.records:
-                    summary.add(outcome.path, record.found, record.clip and record.clip.label)
+                    summary.add(
+                        outcome.path, record.found, record.clip.label if record.clip else None
+                    )
                 if problem := outcome.failed or (outcome.skipped and f"skipped {outcome.skipped}"):
                     complain(problem)
 

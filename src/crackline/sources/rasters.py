@@ -56,7 +56,7 @@ class Raster:
             self._check_limits()
             self._bands = Bands(self._dataset)
             self.georeference = georeference_of(self._dataset, path)
-            self.scale = self.georeference and scale_of(self.georeference, self.size)
+            self.scale = scale_of(self.georeference, self.size) if self.georeference else None
         self.overview_shrink = overview_shrink(self.size)
         in_strips = self._dataset.block_shapes[0][1] >= self.size[0]
         self._chunk_px = (

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +10,7 @@ from pathlib import Path
 from crackline.detect.network import load_network
 from crackline.sources.files import VIDEOS, list_files
 from crackline.sources.tiffs import is_orthomosaic
-from crackline.survey.folder import Survey, is_output
+from crackline.survey.folder import RECORDS, Survey, is_output
 from crackline.survey.grading import set_grading
 from crackline.survey.jobs import Job, Product, drawn_kinds, failure
 from crackline.survey.jobs import Outcome as Outcome
@@ -22,6 +22,7 @@ from crackline.values.errors import InputError
 from crackline.values.settings import Settings
 
 PathLike = str | os.PathLike[str]
+_File = tuple[Path, str]  # as given, and relative to the survey
 
 
 @dataclass(frozen=True)
@@ -149,7 +150,9 @@ class _Batch:
         self.keys = Keys(survey, [path for _, path in self._files if _is_unicode(path)])
 
     def outcomes(self) -> Generator[Outcome, None, None]:
-        small, large, slow = [], [], []
+        small: list[_File] = []
+        large: list[_File] = []
+        slow: list[_File] = []
         for path, relative in self._files:
             if not _is_unicode(relative):
                 yield Outcome(path, failed=f"{path}: the name is not valid Unicode; rename it")
@@ -161,8 +164,8 @@ class _Batch:
             [self._job(*file) for file in small[first : first + SMALL_AT_ONCE]]
             for first in range(0, len(small), SMALL_AT_ONCE)
         )
-        yield from map(self._saved, self._workers.small_photos(groups, len(small)))
-        yield from map(self._saved, self._workers.photos(self._job(*file) for file in large))
+        yield from self._saved(self._workers.small_photos(groups, len(small)))
+        yield from self._saved(self._workers.photos(self._job(*file) for file in large))
         for path, relative in slow:
             try:
                 yield self._slow_file(path, relative)
@@ -179,10 +182,13 @@ class _Batch:
             return Job(path, relative, key)
         return Job(path, relative, key, earlier, drawn_kinds(self._survey, key))
 
-    def _saved(self, product: Product) -> Outcome:
-        if product.encoded and (record := product.outcome.record):
-            save_drawn(self._survey, record, product.pictures, encoded=product.encoded)
-        return product.outcome
+    def _saved(self, finished: Iterable[list[Product]]) -> Iterator[Outcome]:
+        for products in finished:
+            with self._survey.lock(RECORDS):  # taken once, as it costs more than a tile's files
+                for each in products:
+                    if each.encoded and (record := each.outcome.record):
+                        save_drawn(self._survey, record, each.pictures, encoded=each.encoded)
+            yield from (each.outcome for each in products)
 
     def _slow_file(self, path: Path, relative: str) -> Outcome:
         if path.suffix.lower() in VIDEOS:

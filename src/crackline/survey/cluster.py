@@ -55,19 +55,20 @@ class Cluster(Workers):
                 f"{address}: no Dask scheduler answers there; give it as tcp://HOST:PORT"
             ) from error
         self._pool = self._client.get_executor(pure=False)
-        model = settings.model and (Path(settings.model).name, Path(settings.model).read_bytes())
+        file = Path(settings.model) if settings.model else None
+        model = (file.name, file.read_bytes()) if file else None
         brief = _Brief(replace(settings, model=None), model, _versions(settings))
         # A task and not scattered data, so that it outlives the workers that hold it.
-        self._brief = self._client.submit(_same, brief, pure=False)
+        self._brief: Any = self._client.submit(_same, brief, pure=False)
         self._counted_at, self._worked_at = -float("inf"), time.monotonic()
 
     def close(self) -> None:
         self._client.close()
 
-    def photos(self, jobs: Iterable[Job]) -> Iterator[Product]:
+    def photos(self, jobs: Iterable[Job]) -> Iterator[list[Product]]:
         return self.small_photos(([job] for job in jobs), 0)
 
-    def small_photos(self, groups: Iterable[list[Job]], count: int) -> Iterator[Product]:
+    def small_photos(self, groups: Iterable[list[Job]], count: int) -> Iterator[list[Product]]:
         """Workers read the files themselves where they can, and are sent them where not."""
         first, second, third = tee(groups, 3)
         tries = self._in_order(
@@ -77,7 +78,7 @@ class Cluster(Workers):
         for products, group in zip(self._in_order(seconds, self._room), third, strict=True):
             if isinstance(products, distributed.KilledWorker):
                 products = [Product(Outcome(job.path, failed=KILLED)) for job in group]
-            yield from map(_unpacked, group, products)
+            yield list(map(_unpacked, group, products))
 
     def map(
         self, function: Callable[[Any, Settings], T], items: Iterable[Any], ahead: int = 0

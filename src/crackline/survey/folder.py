@@ -97,9 +97,7 @@ class Survey:
 
     def lock(self, name: str) -> AbstractContextManager[object]:
         """Keep other threads and processes out. A killed process's lock is freed by the system."""
-        from filelock import FileLock
-
-        return FileLock(self._real / f".{name}.lock", is_singleton=True, poll_interval=0.005)
+        return _lock(self._real, name)
 
     def own_folder(self, name: str) -> Path:
         """Make one of the folders in `OWN_NAMES`, whose pictures are never taken for photos."""
@@ -226,6 +224,14 @@ class Survey:
 
     def _unknown(self, key: str) -> InputError:
         return InputError(f"{self.folder}: has no photo with the key {key!r}")
+
+
+@cache
+def _lock(folder: Path, name: str) -> AbstractContextManager[object]:
+    """One object for each file, so that the thread that holds a lock may take it again."""
+    from filelock import FileLock
+
+    return FileLock(folder / f".{name}.lock", poll_interval=0.005)
 
 
 def is_output(path: Path) -> bool:

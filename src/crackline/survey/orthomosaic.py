@@ -53,7 +53,7 @@ def inspect_orthomosaic(
         record = Record(
             job.relative,
             sha256,
-            rescaled(found, path, settings, earlier and earlier.found, lambda: raster),
+            rescaled(found, path, settings, earlier.found if earlier else None, lambda: raster),
             settings.enhancement,
             key=job.key,
             file_bytes=status.st_size,

@@ -1,10 +1,16 @@
 """Who does the work of a batch on this machine: threads, or for many small photos processes."""
 
+import gc
 import os
+import signal
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
+
+import cv2
 
 from crackline.survey.jobs import Job, Product, work
 from crackline.values.errors import InputError
@@ -15,6 +21,7 @@ MOST_PROCESSES = 16
 SMALL_BYTES = 200_000  # in a photo this small, Python's own share of the time is the larger
 MANY_SMALL = 400  # from this many, processes repay the second that they take to start
 SMALL_AT_ONCE = 32
+ONE_THREAD = dict.fromkeys(("CRACKLINE_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 PATIENCE_S = 0.2  # how soon a wait notices that the batch was cancelled
 
 T = TypeVar("T")
@@ -39,11 +46,11 @@ class Workers:
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
 
-    def photos(self, jobs: Iterable[Job]) -> Iterator[Product]:
-        for products in self.map(work, ([job] for job in jobs)):
-            yield from products
+    def photos(self, jobs: Iterable[Job]) -> Iterator[list[Product]]:
+        """The products of the jobs in order, in lists of those that finished together."""
+        return self.map(work, ([job] for job in jobs))
 
-    def small_photos(self, groups: Iterable[list[Job]], count: int) -> Iterator[Product]:
+    def small_photos(self, groups: Iterable[list[Job]], count: int) -> Iterator[list[Product]]:
         """As `photos`, for `count` small ones that come in groups."""
         if count < MANY_SMALL or cores() == 1 or self.settings.device != "cpu":
             yield from self.photos(job for group in groups for job in group)
@@ -52,11 +59,12 @@ class Workers:
         import loky
 
         processes = min(cores(), MOST_PROCESSES, count // (MANY_SMALL // 2))
-        pool = loky.ProcessPoolExecutor(processes, initializer=_work_alone, initargs=(os.getpid(),))
+        pool = loky.ProcessPoolExecutor(
+            processes, initializer=_work_alone, initargs=(os.getpid(),), env=ONE_THREAD
+        )
         try:
             futures = (pool.submit(work, group, self.settings) for group in groups)
-            for products in self._in_order(futures, lambda: 3 * processes):
-                yield from products
+            yield from self._in_order(futures, lambda: 3 * processes)
         except BrokenExecutor as error:
             raise WorkersError(
                 "a worker process died, perhaps for want of memory; what was finished is saved"
@@ -97,19 +105,14 @@ def cores() -> int:
 
 def _work_alone(parent: int) -> None:
     """Each process keeps to one core, and ends if the batch that started it is killed."""
-    import signal
-    import threading
-    import time
-
-    import cv2
 
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(1)
         os._exit(1)
 
-    os.environ["CRACKLINE_THREADS"] = "1"
     cv2.setNumThreads(1)
+    gc.freeze()  # the libraries' own objects would be searched for cycles again and again
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":  # elsewhere a dead parent's number stays
         threading.Thread(target=watch, daemon=True).start()
