@@ -14,12 +14,14 @@ if TYPE_CHECKING:
     from crackline.pipeline import measure as measure
     from crackline.reports import Project as Project
     from crackline.reports import write_report as write_report
+    from crackline.sources.feeds import Feed as Feed
     from crackline.sources.options import scaling_of as scaling_of
     from crackline.survey.batch import inspect_files as inspect_files
     from crackline.survey.folder import Survey as Survey
     from crackline.survey.regrading import regrade as regrade
     from crackline.survey.review import Review as Review
     from crackline.survey.reviewed import reviewed as reviewed
+    from crackline.survey.video.watch import Watch as Watch
     from crackline.survey.visits.comparing import compare as compare
     from crackline.survey.visits.stitching import stitch as stitch
     from crackline.training.evaluation import evaluate as evaluate
@@ -41,6 +43,7 @@ _HOMES = {
     "Crack": "values.crack",
     "Depth": "values.readings",
     "Enhancement": "values.enhancement",
+    "Feed": "sources.feeds",
     "InputError": "values.errors",
     "Inspection": "values.inspection",
     "Project": "reports",
@@ -50,6 +53,7 @@ _HOMES = {
     "Scaling": "values.scaling",
     "Settings": "values.settings",
     "Survey": "survey.folder",
+    "Watch": "survey.video.watch",
     "compare": "survey.visits.comparing",
     "evaluate": "training.evaluation",
     "grade": "geometry.severity",

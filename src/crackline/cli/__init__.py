@@ -1,5 +1,6 @@
 """The `crackline` command. Each subcommand is one thin file, imported only when it is run."""
 
+import re
 import sys
 
 from cyclopts import App, CycloptsError
@@ -49,6 +50,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def complain(message: str) -> None:
+    message = re.sub(r"\w+://\S*@\S*", "(an address)", message)  # it may hold a password
     print(f"crackline: {printable(message)}", file=sys.stderr)
 
 

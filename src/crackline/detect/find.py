@@ -11,6 +11,7 @@ from crackline.detect.trace import trace
 from crackline.values.arrays import Grey
 from crackline.values.crack import Crack
 from crackline.values.enhancement import Enhancement
+from crackline.values.lines import Lines
 from crackline.values.photo import Photo
 from crackline.values.traced import WIDTH, Traced
 
@@ -36,6 +37,8 @@ def find(photo: Photo, enhancement: Enhancement, network: Network) -> tuple[Trac
 
 def link(ridge: onms.Ridge) -> Traced:
     """Cracks from the crests of a scan, or of several scans in one frame of reference."""
+    if not (ridge.strength >= onms.HIGH).any():  # bare wall: skip the graphs' set-up
+        return Traced(Lines.of([], 4), np.zeros(0, int), np.zeros(0))
     lines, crack = trace(*onms.drop_unaligned(onms.hysteresis(ridge)))
     chance = confidence(lines, crack)
     likely = chance[crack] >= CANDIDATE_FLOOR
