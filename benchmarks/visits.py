@@ -1,6 +1,6 @@
 """Stitching and comparing, on real wall photos shot again by a simulated camera.
 
-    python benchmarks/visits.py [stitch] [same] [grown] [windows] [many] [--split validation]
+    python benchmarks/visits.py [stitch] [same] [drawn] [real] [windows] [many] [--split S]
 
 Settings were chosen on the validation walls; the figures in the docs are from the test walls.
 """
@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 
 import cv2
 import numpy as np
+from scipy.spatial import KDTree
 from sets import walls
 
 import crackline
@@ -26,6 +27,7 @@ from crackline.survey.registration.homography import centre, mapped
 from crackline.survey.visits.comparing import compare
 from crackline.survey.visits.stitching import stitch
 from crackline.synthetic import cracks, revisit, surfaces
+from crackline.synthetic.noise import log_uniform
 from crackline.synthetic.walls import stroke
 from crackline.values.lines import length_px
 
@@ -46,22 +48,47 @@ def total_px(survey):
         return sum(float(row["length_px"]) for row in csv.DictReader(file))
 
 
-def cracked_part(wall, found):
-    """The part of the wall that holds most cracking, a little larger than a frame."""
+def part_round(wall, middle):
+    """The part of the wall round a point, a little larger than a frame, and its top left corner."""
     size = np.multiply(FRAME, 1.3).astype(int)
-    middle = found[0].lines.points.mean(axis=0) if found else centre(wall.shape[::-1])
     x, y = np.clip(middle - size / 2, 0, wall.shape[::-1] - size).astype(int)
-    return wall[y : y + size[1], x : x + size[0]]
+    return wall[y : y + size[1], x : x + size[0]].astype(np.float32), np.array([x, y])
 
 
-def two_visits(rng, folder, before, after):
-    """The comparison of two shots from different spots in different light, and the later's view."""
-    shots = []
+def two_visits(rng, folder, before, after, size=FRAME):
+    """Compare two shots from different spots in different light.
+
+    Also returns a function that gives the most pressing change along a line on the wall.
+    """
+    surveys = []
     for name, wall in (("before", before), ("after", after)):
         at = centre(wall.shape[::-1]) + rng.uniform(-60, 60, 2)
-        view = revisit.viewpoint(rng, at, FRAME, 20, (0.85, 1.15))
-        shots.append(survey_of(folder / name, [revisit.shot(rng, wall, view, FRAME, True)]))
-    return compare(*shots), view
+        view = revisit.viewpoint(rng, at, size, 20, (0.85, 1.15))
+        surveys.append(survey_of(folder / name, [revisit.shot(rng, wall, view, size, True)]))
+    comparison = compare(*surveys)
+    ((_, record),) = crackline.Survey(surveys[1])
+
+    def change_along(line):
+        points = mapped(np.linalg.inv(view), line[:, :2])
+        for change in filter(lambda change: change.after, comparison.changes):
+            found = record.found.cracks[change.after.seen.number - 1].lines.points
+            if (KDTree(found).query(points)[0] < 5).mean() > 0.15:
+                return change
+        return None
+
+    return comparison, change_along
+
+
+def scored(tally, kind, line, change):
+    """Count one verdict, and describe it if it is wrong."""
+    verdict = change.change if change else "not detected"
+    tally.update({f"{kind}: made": 1, f"{kind}: called so": int(verdict == kind)})
+    tally.update({f"{kind}: not detected": 1} if change is None else {})
+    amounts = (
+        [each.text() for each in (change.longer_by, change.wider_by) if each] if change else []
+    )
+    wrong = f"{length_px(line[:, :2]):.0f} px, {kind}: {verdict} ({', '.join(amounts)})"
+    return [] if verdict == kind else [wrong]
 
 
 def stitched(rng, folder, wall, found, tally):
@@ -85,53 +112,61 @@ def stitched(rng, folder, wall, found, tally):
 
 
 def same(rng, folder, wall, found, tally):
-    part = cracked_part(wall, found)
-    comparison, _ = two_visits(rng, folder, part, part)
+    comparison, _ = two_visits(rng, folder, wall, wall, (3600, 2800))
     verdicts = Counter(change.reason or change.change for change in comparison.changes)
     tally.update(verdicts)
     return dict(verdicts)
 
 
-def grown(rng, folder, wall, found, tally):
-    """Twelve cracks of 0.8 to 5 px drawn on the real wall: a third longer, a third wider."""
-    before = after = cracked_part(wall, found).astype(np.float32)
-    drawn = []
-    for place, kind in enumerate(rng.permutation(["longer", "wider", "unchanged"] * 4)):
+def drawn(rng, folder, wall, found, tally):
+    """Up to twelve cracks of 0.8 to 5 px drawn on the real wall, clear of its own."""
+    before, corner = part_round(wall, rng.uniform(0, wall.shape[::-1]))
+    own = KDTree(np.concatenate([[(-99, -99)], *(each.lines.points for each in found)]) - corner)
+    after, made = before, []
+    for place, kind in enumerate(rng.permutation(["longer", "wider", "unchanged"] * 4).tolist()):
         middle = centre(before.shape[::-1]) + np.multiply((place % 4 - 1.5, place // 4 - 1), 380)
-        reach = rng.uniform(70, 170) * np.exp(2j * np.pi * rng.random())
+        reach = rng.uniform(70, 160) * np.exp(2j * np.pi * rng.random())
         ends = middle + np.outer([-1, 1], [reach.real, reach.imag])
-        later = stroke(*ends, np.exp(rng.uniform(np.log(0.8), np.log(5))), int(rng.integers(1e9)))
+        later = stroke(*ends, log_uniform(rng, 0.8, 5), int(rng.integers(1e9)))
+        if own.query(later[:, :2])[0].min() < 60:
+            continue
         earlier = later[: round(len(later) / 1.2)] if kind == "longer" else later.copy()
         later[:, 2] += 0.5 * (kind == "wider")
         floor = rng.uniform(0.05, 0.3)
         before = cracks.paint_crack(before, [earlier], floor)
         after = cracks.paint_crack(after, [later], floor)
-        drawn.append((str(kind), later, earlier))
-    comparison, view = two_visits(rng, folder, before, after)
-    later_cracks = next(iter(crackline.Survey(folder / "after/survey")))[1].found.cracks
-    missed = []
-    for kind, later, earlier in drawn:
-        points = mapped(np.linalg.inv(view), later[::5, :2])
-        change = _change_along(points, comparison, later_cracks)
-        verdict = change.change if change else "not detected"
-        tally.update({f"{kind}: drawn": 1, f"{kind}: called so": int(verdict == kind)})
-        if verdict != kind:
-            amounts = change and (change.longer_by, change.wider_by)
-            amounts = [each.text() for each in amounts or () if each]
-            missed.append(
-                f"{later[0, 2]:.1f} px by {length_px(earlier[:, :2]):.0f}, {kind}: {verdict} {amounts}"
-            )
+        made.append((kind, later))
+    _, change_along = two_visits(rng, folder, before, after)
+    missed = [text for kind, line in made for text in scored(tally, kind, line, change_along(line))]
     return "; ".join(missed) or "all right"
 
 
-def _change_along(points, comparison, later_cracks):
-    """The most pressing change among the reported cracks that run along these points."""
-    for change in comparison.changes:
-        if change.after:
-            line = later_cracks[change.after.seen.number - 1].lines.points
-            if (np.linalg.norm(points[:, None] - line, axis=2).min(axis=1) < 5).mean() > 0.15:
-                return change
-    return None
+def real(rng, folder, wall, found, tally):
+    """A 1,000 px stretch of the wall's own crack, cut short in the earlier photo, then opened."""
+    main = max((crack.branches[0] for crack in found), key=len)
+    start = max(len(main) - 500, 0) // 2
+    line = main[start : start + 500]
+    part, corner = part_round(wall, line.mean(axis=0))
+    line, rest = line - corner, [main[:start] - corner, main[start + 500 :] - corner]
+    whole = _healed(part, rest)
+    visits = {
+        "longer": (_healed(whole, [line[round(len(line) / 1.2) :]]), whole),
+        "wider": (whole, cracks.paint_crack(whole, [np.insert(line, 2, 0.5, axis=1)])),
+    }
+    missed = []
+    for kind, walls_then_and_now in visits.items():
+        _, change_along = two_visits(rng, folder / kind, *walls_then_and_now)
+        missed += scored(tally, kind, line, change_along(line))
+    return "; ".join(missed) or "all right"
+
+
+def _healed(wall, lines):
+    """The wall with these lines covered by its own texture from elsewhere."""
+    cover = np.zeros(wall.shape, np.uint8)
+    cv2.polylines(cover, [np.rint(line).astype(np.int32) for line in lines], False, 1, 11)
+    texture = wall / cv2.blur(wall, (61, 61))
+    patch = np.roll(texture, (70, 110), axis=(0, 1)) * wall / texture
+    return wall + (patch - wall) * cv2.blur(cover.astype(np.float32), (3, 3))
 
 
 def _misplaced(layouts, views, size):
@@ -178,7 +213,7 @@ def many(count):
 
 
 def main():
-    parts = {"stitch": stitched, "same": same, "grown": grown, "windows": windows}
+    parts = {"stitch": stitched, "same": same, "drawn": drawn, "real": real, "windows": windows}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--split", choices=["test", "validation"], default="test")
@@ -191,7 +226,10 @@ def main():
     for number, case in enumerate(islice(walls(asked.split), asked.walls if tallies else 0)):
         wall, found = case.photo.grey, crackline.inspect(case.photo).cracks
         for name, tally in tallies.items():
-            if name == "stitch" and sum(crack.length_px for crack in found) < LEAST_CRACKING_PX:
+            if (
+                name in ("stitch", "real")
+                and sum(crack.length_px for crack in found) < LEAST_CRACKING_PX
+            ):
                 continue
             rng = np.random.default_rng([asked.seed, number])
             with TemporaryDirectory() as scratch:

@@ -11,26 +11,26 @@ import numpy as np
 import shapely
 
 from crackline.detect.onms import point_tree
-from crackline.geometry.profiles import sample_profiles
-from crackline.geometry.width import measure_lines
 from crackline.survey.registration.features import WORK_PIXELS
 from crackline.survey.registration.homography import mapped, resizing, zoom_at
-from crackline.survey.visits.patches import PatchPair, paired, resampled
+from crackline.survey.visits.patches import paired, resampled
+from crackline.survey.visits.reading import (
+    OUT_OF_VIEW,
+    PRESENT,
+    SURE_PX,
+    UNCLEAR,
+    paired_widths,
+    presence,
+)
 from crackline.survey.visits.wall import PlacedWall, Whole
 from crackline.values.arrays import Array, Points
 from crackline.values.lines import Lines
 from crackline.values.view import View
 
-OUT_OF_VIEW, UNCLEAR, PRESENT, ABSENT = range(4)
-
 TILE_PX = 224  # small enough for one shift to align it, and large enough to hold its texture
 LEAST_PATCH_PX = 160
 RIM_PX = 12  # a profile needs this much wall on either side
 WIDEST_PX = 24  # wider cracks are read at a lower resolution
-SURE_PX = 2.5  # a layout this exact can stand in for texture that is too faint to align on
-# In standard deviations of the same reading on the wall beside the crack.
-SHOWS, DIFFERS = 3.0, 4.0
-FAINT, AS_STRONG = 0.2, 0.45  # shares of our own photo's dip
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,8 @@ class Evidence:
 
     `ours_px` and `theirs_px` are paired widths, NaN where either cannot be read, and `dips` the
     two photos' line strengths. `grain_px` is the size of a pixel as compared, and `coarser` how
-    many times coarser the other photo was. `photos` holds ours and theirs, -1 if it has none, and
+    many times coarser the other photo was. `tone_px` is the error that tone may leave in a paired width.
+    `photos` holds ours and theirs, -1 if it has none, and
     `shift_px` moves their photo onto ours.
     """
 
@@ -50,7 +51,7 @@ class Evidence:
     dips: Array
     grain_px: Array
     coarser: Array
-    tone_error: Array
+    tone_px: Array
     shift_px: Points
 
     @classmethod
@@ -135,16 +136,14 @@ def read(stretch: Stretch, wall: PlacedWall, pixels: Callable[[int], View]) -> N
     starts = np.flatnonzero(np.diff(at + crack.lines.owner[at], prepend=-2) != 1)
     lines = Lines(points - origin, np.diff(starts, append=len(at)))
     normals = crack.lines.moved_to(mapped(to_patch, crack.lines.points)).normals(3)[at]
-    seen_px = math.hypot(width_px, 2 * max(pair.blur_px, 0))
-    state, dips = _presence(pair, lines, normals, seen_px)
     if pair.is_aligned or wall.error_px <= SURE_PX * grain_px:
-        found.state[at], found.dips[at] = state, dips
-        both = [measure_lines(each, lines, np.full(len(at), seen_px))[1] for each in pair.both]
-        is_read = np.isfinite(both).all(axis=0) & (state == PRESENT)
-        found.ours_px[at], found.theirs_px[at] = np.where(is_read, both, np.nan) * grain_px
+        found.state[at], found.dips[at] = presence(pair, lines, normals, width_px)
+        widths, tone_px = paired_widths(pair, lines, normals, width_px)
+        widths[:, found.state[at] != PRESENT] = np.nan
+        found.ours_px[at], found.theirs_px[at] = widths * grain_px
+        found.tone_px[at] = tone_px * grain_px
     found.grain_px[at] = grain_px * math.hypot(1, pair.blur_px / 1.5)
     found.coarser[at] = grain_px / ours_px * math.hypot(1, max(pair.blur_px, 0))
-    found.tone_error[at] = pair.tone_error
     found.shift_px[at] = mapped(wall.to_wall[theirs] @ pair.to_theirs, lines.points) - on_wall
 
 
@@ -193,41 +192,3 @@ def _tiles(points: Points, photos: Array, ours: PlacedWall, theirs: PlacedWall) 
                 along, parts = points[some, spans.argmax()], math.ceil(spans.max() / tile_px)
                 part = ((along - along.min()) / (spans.max() + 1e-6) * parts).astype(int)
                 waiting += [some[part == each] for each in np.unique(part)]
-
-
-def _presence(
-    pair: PatchPair, lines: Lines, normals: Points, width_px: float
-) -> tuple[Array, Array]:
-    """Whether their patch shows our line at each point, and the (n, 2) strengths of both.
-
-    The same filter is run along parallels to the line, and shows what bare wall gives by chance.
-    """
-    sigma_px = max(width_px / 2.2, 1.0)
-    clear, side = math.ceil(3 * sigma_px + 1), math.ceil(6 * sigma_px + 16)
-    offsets = np.arange(-side, side + 1.0)
-
-    def ridge(patch: Array) -> Array:
-        strip = np.log(np.maximum(sample_profiles(patch, lines.points, normals, offsets), 1))
-        bar = cv2.GaussianBlur(lines.blur(strip, 8), (0, 1), sigma_px)
-        flanks = [np.roll(bar, way * round(2.5 * sigma_px + 0.5), axis=1) for way in (1, -1)]
-        return np.asarray((flanks[0] + flanks[1]) / 2 - bar)
-
-    ours, theirs = map(ridge, pair.both)
-    sign = 1 if ours[:, side].sum() >= 0 else -1  # a crack filled with lime is pale
-    beside = (np.abs(offsets) > 2 * clear - 2) & (np.abs(offsets) <= side - clear)
-    chance, differing = (
-        1.5 * float(np.median(np.abs(each[:, beside]))) + 1e-4 for each in (theirs, ours - theirs)
-    )
-    play = 1 if pair.is_aligned else math.ceil(SURE_PX)
-    here, there = (
-        (sign * each[:, side - play : side + play + 1]).max(axis=1) for each in (ours, theirs)
-    )
-    is_as_strong = (there > AS_STRONG * here) & (there > 0.6 * SHOWS * chance)
-    present = is_as_strong | ((there > FAINT * here) & (there > (SHOWS + 1) * chance))
-    absent = (there < AS_STRONG * here) & (here - there > DIFFERS * max(differing, chance / 2))
-    state = np.where(present, PRESENT, np.where(absent, ABSENT, UNCLEAR))
-    hidden = sample_profiles(
-        pair.valid.view(np.uint8), lines.points, normals, offsets[side - clear : side + clear + 1]
-    )
-    shown = hidden.all(axis=1)
-    return np.where(shown, state, UNCLEAR), np.column_stack([here, there]) * shown[:, None]

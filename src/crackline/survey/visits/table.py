@@ -3,7 +3,7 @@
 import csv
 import io
 
-from crackline.survey.schedule import _as_text as as_cell
+from crackline.survey.schedule import as_text
 from crackline.survey.visits.changes import (
     Amount,
     Change,
@@ -39,7 +39,7 @@ def changes_csv(comparison: Comparison) -> bytes:
     writer.writeheader()
     for change in comparison.changes:
         row = _row(change) | {"elevation": comparison.walls[change.wall].name}
-        writer.writerow({name: as_cell(value) for name, value in row.items()})
+        writer.writerow({name: as_text(value) for name, value in row.items()})
     return text.getvalue().encode()
 
 

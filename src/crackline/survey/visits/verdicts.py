@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from crackline.survey.visits.changes import Reason, Verdict
-from crackline.survey.visits.evidence import ABSENT, AS_STRONG, OUT_OF_VIEW, PRESENT, Evidence
+from crackline.survey.visits.evidence import Evidence
+from crackline.survey.visits.reading import ABSENT, AS_STRONG, OUT_OF_VIEW, PRESENT
 from crackline.values.arrays import Array, Mask
 from crackline.values.crack import Crack
 
@@ -15,7 +16,6 @@ BLOCK_POINTS = 8  # widths this far apart, about 16 px, err independently
 FEWEST_BLOCKS = 2
 # What making the photos alike leaves in a paired width: chosen on the validation walls.
 LEFT_PX, LEFT_SHARE = 0.12, 0.03
-BY_AREA_PX = 3.0  # a wider crack is read from its edges, which tone barely moves
 PART_BLOCKS, PART_STRICTER = 12, 1.6  # one of many parts may stand out by chance
 TIP_PX, TIP_WIDTHS = 10.0, 2.0  # how well the end of a crack can be placed
 LEAST_IN_VIEW = 0.25
@@ -114,8 +114,7 @@ def _widening(evidence: Evidence, sign: int) -> tuple[Difference | None, int]:
     blocks = read[: count * BLOCK_POINTS].reshape(count, BLOCK_POINTS)
     ours, theirs = evidence.ours_px[blocks], evidence.theirs_px[blocks]
     differences, widths = sign * (ours - theirs).mean(axis=1), (ours + theirs).mean(axis=1) / 2
-    grain_px, tone_error = evidence.grain_px[blocks[:, 0]], evidence.tone_error[blocks[:, 0]]
-    by_tone = SURE * tone_error * np.minimum(widths, BY_AREA_PX * grain_px)
+    grain_px, by_tone = evidence.grain_px[blocks[:, 0]], SURE * evidence.tone_px[blocks[:, 0]]
     left = np.sqrt((LEFT_PX * grain_px) ** 2 + (LEFT_SHARE * widths) ** 2 + by_tone**2)
 
     def over(part: slice, stricter: float = 1) -> Difference:
