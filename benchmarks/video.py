@@ -63,7 +63,7 @@ def coded(name: str, size: tuple[int, int], frames: Iterable[np.ndarray]) -> Pat
 
 
 def endless_pan(size: tuple[int, int], seconds: int) -> Path:
-    """Over new wall all the way, a frame's width every two seconds: the wall and its mirror image."""
+    """A frame's width every two seconds, along the wall and its mirror image in turn."""
 
     def frames() -> Iterable[np.ndarray]:
         centres = route([(0, 1792), (2 * 4608, 1792)], size[0] / 2 / FPS)[:-1]
@@ -159,18 +159,15 @@ def clips() -> None:
     for path in sorted((DATA / "video").glob("*.mp4")):
         own = [row for row in rows if row["source"] == path.name]
         lengths = ", ".join(f"{float(row['length_px']):.0f}" for row in own)
-        print(
-            f"{path.name}: {len(own)} cracks in {len({row['shot'] for row in own})} shots: {lengths} px"
-        )
+        shots = len({row["shot"] for row in own})
+        print(f"{path.name}: {len(own)} cracks in {shots} shots: {lengths} px")
     print(f"Look at them in {survey / 'overlays'}")
 
 
 def memory() -> None:
     for minutes in (1, 10):
         run = inspected(endless_pan(HD, 60 * minutes))
-        print(
-            f"{minutes} min of 1080p30, all of it new wall: {run.peak_mb:.0f} MB, {run.wall_s:.0f} s"
-        )
+        print(f"{minutes} min of a 1080p30 pan: {run.peak_mb:.0f} MB, {run.wall_s:.0f} s")
 
 
 PARTS = {"speed": speed, "live": live, "length": length, "clips": clips, "memory": memory}

@@ -77,8 +77,9 @@ router = APIRouter(prefix="/api/live", lifespan=_saved_at_exit)
 @router.get("")
 def command_camera(request: Request) -> dict[str, str | None]:
     """The session and name of the camera that `crackline live` is reading, if it is."""
-    session = sessions_of(request.app).get(COMMAND)
-    return {"session": session and COMMAND, "name": session and session.watch.name}
+    if session := sessions_of(request.app).get(COMMAND):
+        return {"session": COMMAND, "name": session.watch.name}
+    return {"session": None, "name": None}
 
 
 @router.post("")

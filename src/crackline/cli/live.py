@@ -71,8 +71,8 @@ def run(
         if value is not None and not value > 0:
             raise InputError(f"--{flag} {value}: give a number of seconds above 0")
 
+    from crackline.app.background import running
     from crackline.app.live import COMMAND, Session, sessions_of
-    from crackline.app.serve import running
     from crackline.app.workspace import Workspace
     from crackline.detect.network import load_network
     from crackline.sources.feeds import Feed
@@ -92,11 +92,13 @@ def run(
     load_network(model, device)
     workspace = Workspace(output, settings)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a service is stopped as by Ctrl-C
-    with Feed(camera, patience, complain) as feed:
-        watch = Watch(workspace.survey, feed.name, settings, feed.file and flight_log(feed.file))
-        with running(workspace, port=port, browser=browser, page="live.html") as served, watch:
+    with Feed(camera, patience, complain) as feed, running(workspace, port, "live.html") as served:
+        log = flight_log(feed.file) if feed.file else None
+        with Watch(workspace.survey, feed.name, settings, log) as watch:
             sessions_of(served.app)[COMMAND] = Session(watch)
             print(f"Watching {printable(feed.name)} at {served.url}\nCtrl-C stops.", flush=True)
+            if browser:
+                served.open_browser()
             overlays = watch.follow(feed, seconds or math.inf, snapshot_every or math.inf)
             with closing(overlays):
                 _report(overlays)

@@ -195,7 +195,7 @@ def _vote(seen: _Points, twins: Array, needed: int) -> tuple[Array, Mask]:
     confidence = np.where(agreed, offered[np.lexsort((-offered, point))][place], 0)
     # On a line that is mostly agreed, a stretch between two agreed ones is the others' gap.
     lines, passed = seen.lines, np.cumsum(agreed)
-    before = passed - (passed - agreed)[lines.starts][lines.owner]
+    before: Array = passed - (passed - agreed)[lines.starts][lines.owner]
     total = np.bincount(lines.owner, agreed)[lines.owner]
     gap = (before > 0) & (before < total) & (2 * total >= lines.counts[lines.owner])
     return confidence, agreed | gap

@@ -127,7 +127,7 @@ class Watch:
             showing = pool.submit(show_all)
             try:
                 while not self.overlays.closed and time.monotonic() - began < seconds:
-                    if wait([showing], TICK_S).done:
+                    if wait([showing], TICK_S).done and not self.overlays.closed:
                         return showing.result()
                     count, overlay = self.overlays.after(count, 0)
                     if (
