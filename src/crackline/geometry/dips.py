@@ -39,10 +39,11 @@ class Dips:
         return np.asarray(np.einsum("ij,ij->i", np.maximum(self.shares, 0), inside))
 
 
-def narrow_dips(profiles: Array, sign: Array, reach: int, flank: Array) -> Dips:
+def narrow_dips(profiles: Array, sign: Array, reach: int, flank: Array, level: Array) -> Dips:
     """The deepest dip within `reach` of the middle. `sign` is -1 where the crack is pale.
 
-    The wall's own level is read at the distances `flank` on either side of the dip.
+    The wall's own level is read at the distances `flank` on either side of the dip, and its
+    span at the share `level` of its depth.
     """
     middle = profiles.shape[1] // 2
     near = profiles[:, middle - reach : middle + reach + 1] * sign[:, None]
@@ -53,7 +54,7 @@ def narrow_dips(profiles: Array, sign: Array, reach: int, flank: Array) -> Dips:
     # The true peak lies between samples.
     between = (after - before) ** 2 / np.maximum(8 * (2 * depth - before - after), 0.1)
     depth = depth + np.minimum(between, depth / 4)
-    start, stop = _crossings(shares, peak, depth / 2, depth / 2)
+    start, stop = _crossings(shares, peak, depth * level, depth * level)
     return Dips(shares, start, stop, depth, depth - step)
 
 

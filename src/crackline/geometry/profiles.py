@@ -11,6 +11,7 @@ PROFILES_AT_ONCE = 16384
 SWERVE_COST = 0.08  # of one sample sideways, against the best response in the band
 STRAY_COST = 0.6  # the share lost at the edge of the band: of two cracks, the nearer is meant
 STAIN_CONTRAST = 0.12  # what a wide bar must have beyond a narrow one, not to be a stain
+UNEVEN_COST = 0.5
 PALE_WEIGHT, PALE_CONTRAST = 0.5, 0.02  # most cracks are dark, often with a pale lip
 
 
@@ -89,7 +90,9 @@ def _bar_responses(strip: Array, width_px: float) -> tuple[Array, Array]:
     bar = cv2.GaussianBlur(strip, (0, 1), max(width_px / 3.5, 0.5))
     flank = round(width_px + 1)
     left, right = np.roll(bar, flank, axis=1), np.roll(bar, -flank, axis=1)
-    return np.minimum(left, right) - bar, bar - np.maximum(left, right)
+    # A broad bar with one dark flank is the shadow along one side of a still wider gap.
+    uneven = np.abs(left - right) * np.float32(UNEVEN_COST * (width_px > 3))
+    return np.minimum(left, right) - bar - uneven, bar - np.maximum(left, right) - uneven
 
 
 def _best_path(response: Array) -> Array:

@@ -21,6 +21,7 @@ POINTS_AT_ONCE = 8192
 # The first look finds the dip, with a sample every pixel, or wider apart for a wide guess.
 OFFSETS = np.arange(-10.0, 11)
 GUESS_SAMPLES, SEARCH, FLANK = 6.0, 2, np.arange(4, 9)
+WIDE_GUESS_PX = (6.0, 10.0)
 SHARP_SPAN_PX = 1.8  # at half depth, of the finest line in a sharp photo
 # Further looks are for cracks that may be open. Each pair is a span over which doubt ends.
 OPEN_FROM_PX = (2.65, 2.95)  # a narrower dip is all blur
@@ -71,7 +72,9 @@ def _gauged(image: Pixels, lines: Lines, guess_px: Array, evidence: float) -> Ar
     profiles = sample_profiles(image, lines.points, normals * step_px[:, None], OFFSETS)
     least = np.maximum(evidence * _grain(profiles, lines), LEAST_CONTRAST)
     sign = _sign(profiles, lines)
-    dips = narrow_dips(_along(profiles, lines, 1), sign, SEARCH, FLANK)
+    # Low down, the span of a wide crack takes in the lit part of its floor.
+    level = np.interp(guess_px, WIDE_GUESS_PX, (0.5, 0.3)).astype(np.float32)
+    dips = narrow_dips(_along(profiles, lines, 1), sign, SEARCH, FLANK, level)
 
     span_px = dips.span * step_px
     by_area = dips.area(np.clip(dips.span / 2, 1, 3)) * step_px / (1 - FLOOR_LIGHT)
@@ -81,7 +84,7 @@ def _gauged(image: Pixels, lines: Lines, guess_px: Array, evidence: float) -> Ar
     contrast, depth = running_mean(lines, np.column_stack([dips.contrast, dips.depth]), STEADY).T
     shows = (contrast > least) & (dips.contrast > contrast / 8) & (widths_px >= 0.01)
     shift_px = running_mean(lines, dips.shift * step_px * shows, (guess_px / 6).astype(int))
-    points = lines.points + normals * lines.blur(shift_px, 2)[:, None]
+    points = lines.points + normals * lines.blur(shift_px, 1)[:, None]
 
     radius = (2 + guess_px / 2).astype(int)
     total_px, seen = running_mean(lines, np.column_stack([span_px * shows, shows]), radius).T

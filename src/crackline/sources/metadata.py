@@ -102,13 +102,13 @@ def _focal(tags: Mapping[int, Any], dji: Mapping[str, str], size: tuple[int, int
 
     # An editor may put the new size in the tags. Only the 35 mm figure survives that, so it
     # vouches for the more exact ones.
-    for px, uncertainty in ((calibrated, CALIBRATED), (by_sensor, FROM_SENSOR)):
-        if px and (not by_equivalent or abs(px / by_equivalent - 1) < 0.1):
-            break
-        if px and by_equivalent and abs(px * zoom / by_equivalent - 1) < 0.1:
-            break  # the 35 mm figure holds the zoom already
-    else:
-        px, uncertainty = by_equivalent, FROM_EQUIVALENT if shot[1] > 1.2 * shot[0] else ODD_SHAPE
+    def agrees(px: float) -> bool:
+        """The 35 mm figure may hold the zoom already."""
+        return not by_equivalent or any(abs(px * z / by_equivalent - 1) < 0.1 for z in (1, zoom))
+
+    exact = ((calibrated, CALIBRATED), (by_sensor, FROM_SENSOR))
+    rough = by_equivalent, FROM_EQUIVALENT if shot[1] > 1.2 * shot[0] else ODD_SHAPE
+    px, uncertainty = next((each for each in exact if each[0] and agrees(each[0])), rough)
     if not px:
         return _Focal()
     notes = filter(None, [note, f"{zoom:.3g}x digital zoom" if zoom > 1 else ""])

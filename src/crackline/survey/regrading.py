@@ -24,7 +24,7 @@ NAMES_SHOWN = 3
 
 @dataclass
 class Regraded:
-    """How many photos there are, changed, and are left with no scale; and lines to tell the user."""
+    """How many photos there are, changed, and have no scale; and lines to tell the user."""
 
     grading: Grading
     photos: int = 0

@@ -168,7 +168,7 @@ def _write(file: BinaryIO, table: Iterable[Row], units: Units) -> None:
     text = io.TextIOWrapper(file, "utf-8", "replace", newline="")
     writer = csv.writer(text)
     writer.writerow(columns(units))
-    writer.writerows(map(_as_text, cells(row, units)) for row in table)
+    writer.writerows(map(as_text, cells(row, units)) for row in table)
     text.detach()
 
 
@@ -274,6 +274,6 @@ def _rounded(value: float | None, digits: int) -> float | None:
     return None if value is None else round(value, digits)
 
 
-def _as_text(cell: object) -> object:
+def as_text(cell: object) -> object:
     """A spreadsheet would run a cell that starts like a formula; an apostrophe stops it."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell

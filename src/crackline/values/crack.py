@@ -21,7 +21,8 @@ class Crack:
     `branches` holds (n, 2) arrays of x, y, the main line first; (0, 0) is the centre of the
     first pixel. `widths_px` holds the width at each of those points, NaN where it cannot be
     read. A measure that the photo cannot support is None. Each `error` is half of a 90%
-    interval. A gauge reading in `readings` overrides `width_mm` and `max_width_mm`.
+    interval. A gauge reading in `readings` overrides `width_mm` and `max_width_mm`. `grain_px`
+    is the size of the pixels that it was measured in, once it is moved to another picture.
     """
 
     branches: list[Points]
@@ -29,6 +30,7 @@ class Crack:
     confidence: float
     scale: Scale | None = None
     readings: Readings = Readings()  # noqa: RUF009
+    grain_px: float = 1.0
 
     def __repr__(self) -> str:
         width = "unknown" if self.width_px is None else f"{self.width_px:.2f}"
@@ -93,21 +95,21 @@ class Crack:
 
     @property
     def width_errors_px(self) -> list[Array]:
-        return [error_px(widths) for widths in self.widths_px]
+        return [self._error_px(widths) for widths in self.widths_px]
 
     @property
     def width_error_px(self) -> float | None:
-        return None if self.width_px is None else float(error_px(self.width_px))
+        return None if self.width_px is None else float(self._error_px(self.width_px))
 
     @property
     def max_width_error_px(self) -> float | None:
-        return None if self.max_width_px is None else float(error_px(self.max_width_px))
+        return None if self.max_width_px is None else float(self._error_px(self.max_width_px))
 
     @property
     def too_fine(self) -> bool:
         """Whether even the widest part is finer than the photo can measure."""
         width_px = self.max_width_px
-        return not self.readings.gauge_mm and width_px is not None and width_px < FINEST_MEASURED_PX
+        return not self.readings.gauge_mm and width_px is not None and width_px < self._finest_px
 
     @property
     def length_mm(self) -> float | None:
@@ -137,7 +139,7 @@ class Crack:
     def width_errors_mm(self) -> list[Array] | None:
         if self.scale is None:
             return None
-        errors = error_px(self._px.values, self.scale.uncertainty)
+        errors = self._error_px(self._px.values, self.scale.uncertainty)
         return self.lines.split(errors * self._across_mm_per_px)
 
     @property
@@ -166,14 +168,21 @@ class Crack:
         if px is None:
             return "not measured"
         if mm is None:
-            error = float(error_px(px))
-            if px < FINEST_MEASURED_PX:
+            error = float(self._error_px(px))
+            if px < self._finest_px:
                 return f"under {px + error:.1f} px, check by hand"
             return f"{px:.1f} ± {error:.1f} px"
         error = self._error_mm(px, mm) or 0
-        if px < FINEST_MEASURED_PX:
+        if px < self._finest_px:
             return f"under {width_text(mm + error, units)}, check by hand"
         return f"{width_figure(mm, units)} ± {width_text(error, units)}"
+
+    @property
+    def _finest_px(self) -> float:
+        return FINEST_MEASURED_PX * self.grain_px
+
+    def _error_px(self, width_px: Array | float, scale_uncertainty: float = 0.0) -> Array:
+        return error_px(width_px / self.grain_px, scale_uncertainty) * self.grain_px
 
     @property
     def _is_slanted(self) -> bool:
@@ -181,11 +190,12 @@ class Crack:
 
     @cached_property
     def _px(self) -> Widths:
-        return Widths(np.concatenate(self.widths_px), self.lines)
+        widths_px = np.concatenate(self.widths_px).astype(float)
+        return Widths(widths_px, widths_px, self.lines)
 
     @cached_property
     def _mm(self) -> Widths:
-        return Widths(self._px.values * self._across_mm_per_px, self.lines, self.width_px)
+        return Widths(self._px.values * self._across_mm_per_px, self._px.values, self.lines)
 
     @cached_property
     def _across_mm_per_px(self) -> Array:
@@ -200,4 +210,4 @@ class Crack:
         if self.readings.gauge_mm or self.scale is None or px is None or mm is None:
             return None
         mm_per_px = mm / px if px else self.scale.mm_per_px
-        return float(error_px(px, self.scale.uncertainty)) * mm_per_px
+        return float(self._error_px(px, self.scale.uncertainty)) * mm_per_px

@@ -4,35 +4,36 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from crackline.values.arrays import Array
 from crackline.values.lines import Lines
 
 # Half of the 90% interval: a part that no width escapes, and a part that grows with the width.
 # From the gauged profiles of benchmarks/widths.py.
-ERROR_PX, ERROR_SHARE = 0.4, 0.15
+ERROR_PX, ERROR_SHARE = 0.4, 0.2
+WIDE_FROM_PX, WIDE_SHARE = 10.0, 0.08  # beyond the gauged range: from ragged synthetic cracks
 FINEST_MEASURED_PX = 0.5  # below this, the interval reaches zero
-# The maximum width must hold for half of a stretch this long: longer than a pit or a junction.
-STRETCH_PX, STRETCH_WIDTHS = 40.0, 5.0
-MOST_PER_STRETCH = 21
+STRETCH_PX, MOST_PER_STRETCH = 40.0, 21  # the maximum width must hold for half of a stretch
+# A pit, a tie hole or a junction is about as long as it is wide. A crack is far longer.
+PIT_RATIO, PIT_REACH_PX, PIT_REACH_WIDTHS = 1.3, 20.0, 3.0
+PIT_PASSES = 3
+AROUND = np.linspace(-1, 1, 9)
 
 
 def error_px(width_px: Array | float, scale_uncertainty: float = 0.0) -> Array:
     """Half of the 90% interval of a width that was read from a photo."""
-    return np.asarray(np.hypot(ERROR_PX, np.hypot(ERROR_SHARE, scale_uncertainty) * width_px))
+    beyond_px = np.maximum(width_px - WIDE_FROM_PX, 0)
+    growing_px = ERROR_SHARE * (width_px - beyond_px) + WIDE_SHARE * beyond_px
+    return np.asarray(np.sqrt(ERROR_PX**2 + growing_px**2 + (scale_uncertainty * width_px) ** 2))
 
 
 @dataclass(frozen=True, eq=False)
 class Widths:
-    """The width at each point of `lines`, NaN where unknown, in any one unit.
-
-    `typical_px` is needed only where that unit is not the pixel.
-    """
+    """The width at each point of `lines`, NaN where unknown, in any one unit and in pixels."""
 
     values: Array
+    values_px: Array
     lines: Lines
-    typical_px: float | None = None
 
     @cached_property
     def typical(self) -> float | None:
@@ -41,7 +42,7 @@ class Widths:
 
     @property
     def mean(self) -> float | None:
-        return float(self.values[self._read].mean()) if len(self._read) else None
+        return float(self.values[self._outside_pits].mean()) if len(self._read) else None
 
     @property
     def greatest(self) -> float | None:
@@ -56,17 +57,43 @@ class Widths:
         return np.flatnonzero(np.isfinite(self.values))
 
     @cached_property
+    def _step_px(self) -> float:
+        steps = max(len(self.values) - len(self.lines.counts), 1)
+        return max(float(self.lines.steps_px.sum()) / steps, 0.1)
+
+    @cached_property
+    def _outside_pits(self) -> Array:
+        read = self._read
+        for _ in range(PIT_PASSES):  # with a hole gone, its chipped rim stands out
+            in_pits = _in_pits(self.values_px[read], self._step_px)
+            if in_pits.all() or not in_pits.any():
+                break
+            read = read[~in_pits]
+        return read
+
+    @cached_property
     def _widest(self) -> tuple[float, int]:
-        """The greatest running median, and the index of its point."""
+        """The greatest running median outside pits, and the index of its point."""
         if self.typical is None:
             return 0.0, int(self.lines.counts[0]) // 2
-        step_px = self.lines.steps_px.sum() / max(len(self.values) - len(self.lines.counts), 1)
-        stretch_px = max(STRETCH_PX, STRETCH_WIDTHS * (self.typical_px or self.typical))
-        count = round(stretch_px / max(step_px, 0.1)) + 1
+        read, count = self._outside_pits, round(STRETCH_PX / self._step_px) + 1
         skip = -(-count // MOST_PER_STRETCH)
-        read, half = self._read[::skip], count // skip // 2
+        read, half = read[::skip], count // skip // 2
         if len(read) <= 2 * half:
-            return self.typical, int(read[len(read) // 2])
-        medians = np.sort(sliding_window_view(self.values[read], 2 * half + 1), axis=1)[:, half]
+            return self.typical, int(self._read[len(self._read) // 2])
+        stretches = self.values[read][
+            np.arange(len(read) - 2 * half)[:, None] + np.arange(2 * half + 1)
+        ]
+        medians = np.sort(stretches, axis=1)[:, half]
         tied = np.flatnonzero(medians == medians.max())
-        return float(medians.max()), int(read[tied[len(tied) // 2] + half])
+        return float(medians[tied[0]]), int(read[tied[len(tied) // 2] + half])
+
+
+def _in_pits(widths_px: Array, step_px: float) -> Array:
+    """Where the width is far above that of the line around it, over a few times that width."""
+    reach = (PIT_REACH_PX + PIT_REACH_WIDTHS * widths_px) / step_px
+    last = max(len(widths_px) - 1, 1)
+    around = np.arange(len(widths_px))[:, None] + (reach[:, None] * AROUND).astype(int)
+    mirrored = last - np.abs(around % (2 * last) - last)
+    usual_px = np.sort(widths_px.take(mirrored, mode="clip"), axis=1)[:, len(AROUND) // 2]
+    return np.asarray(widths_px > PIT_RATIO * usual_px + ERROR_PX)
