@@ -21,7 +21,7 @@ from crackline.survey.pictures import as_jpeg
 from crackline.synthetic.walls import concrete_wall, stroke
 from crackline.values.lines import length_px
 
-SIDE_PX, BAND_PX, PIXEL_M, PHOTOS = 4096, 512, 0.0005, 12
+SIDE_PX, BAND_PX, PIXEL_M, PHOTOS = 4096, 512, 0.0005, 16
 
 
 def write_mosaic(path: Path, rgb: np.ndarray, count: int, options: argparse.Namespace) -> None:
@@ -53,20 +53,22 @@ def main() -> None:
         (scratch / "photos").mkdir()
         for number in range(PHOTOS):
             (scratch / "photos" / f"{number}.jpg").write_bytes(as_jpeg(rgb, quality=90))
+        one = crackline("inspect", scratch / "photos" / "0.jpg", "-o", scratch / "of-one")
         photos = crackline("inspect", scratch / "photos", "-o", scratch / "of-photos")
         mosaic = crackline("inspect", scratch / "mosaic.tif", "-o", scratch / "of-mosaic")
         ((_, record),) = Survey(scratch / "of-mosaic")
         file_gb = (scratch / "mosaic.tif").stat().st_size / 1e9
 
-    megapixels, photo_mp = (count * SIDE_PX) ** 2 / 1e6, PHOTOS * SIDE_PX**2 / 1e6
-    rate, photo_rate = megapixels / mosaic.wall_s, photo_mp / photos.wall_s
-    cpu_ratio = (photos.cpu_s / photo_mp) / (mosaic.cpu_s / megapixels)
+    # The photo rate leaves out the first photo, and with it the time to start.
+    megapixels, photo_mp = (count * SIDE_PX) ** 2 / 1e6, (PHOTOS - 1) * SIDE_PX**2 / 1e6
+    rate, photo_rate = megapixels / mosaic.wall_s, photo_mp / (photos.wall_s - one.wall_s)
+    cpu_ratio = ((photos.cpu_s - one.cpu_s) / photo_mp) / (mosaic.cpu_s / megapixels)
     drawn_px = count * length_px(through[:, :2])
     shares = [crack.length_px / drawn_px for crack in record.found.cracks[:count]]
     print(f"Orthomosaic of {megapixels / 1000:.2f} gigapixels, {file_gb:.2f} GB")
     print(f"Peak memory {mosaic.peak_mb:.0f} MB (target: under 2,000)")
     print(
-        f"{rate:.1f} MP/s, and {photo_rate:.1f} MP/s as {PHOTOS} photos: {rate / photo_rate:.2f} "
+        f"{rate:.1f} MP/s, and {photo_rate:.1f} MP/s as JPEG photos: {rate / photo_rate:.2f} "
         f"times the photo rate ({cpu_ratio:.2f} by processor time)"
     )
     print(

@@ -1,3 +1,4 @@
+import json
 import os
 import sys
 from contextlib import suppress
@@ -6,6 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+import shapely
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from PIL import Image
@@ -142,6 +144,10 @@ def test_a_world_file_gives_a_scale_only_with_its_units():
     assert record.georeference.to_lonlat(np.zeros((1, 2))) is None
     Path("a.prj").write_text(rasterio.CRS.from_epsg(32630).to_wkt(version="WKT1_ESRI"))
     assert inspected("a.tif").found.scale.mm_per_px == 2
+    Path("a.tfw").write_text("0.003\n0\n0\n-0.003\n500000\n5700000\n")
+    assert inspected("a.tif").found.scale.mm_per_px == 3
+    Path("a.tfw").unlink()
+    assert inspected("a.tif").found.scale is None
 
 
 def test_points_land_in_the_right_place():
@@ -156,6 +162,23 @@ def test_points_land_in_the_right_place():
         write_geotiff("a.tif", NOISE, crs="EPSG:4326", transform=transform)
     ).georeference
     np.testing.assert_allclose(place.to_metres(point), [[500_000, 0]], atol=1e-3)
+
+
+def test_geojson_and_dxf_put_a_crack_where_it_lies():
+    import ezdxf
+
+    # On the equator at 3 degrees west, a grid metre is this many degrees of longitude and latitude.
+    degrees_per_m = np.array([1 / 111_319.5, 1 / 110_574.3]) / 0.9996
+    wall, transform = cracked_wall(), from_origin(500_000, 0, 0.001, 0.001)
+    inspected(write_geotiff("a.tif", wall.photo, transform=transform))
+    ends_m = (wall.strokes[0][[0, -1], :2] + 0.5) * (0.001, -0.001)
+    geojson = json.loads(crackline.write_report("survey", "a.geojson").read_text())
+    line = shapely.geometry.shape(geojson["features"][0]["geometry"])
+    places_m = (shapely.get_coordinates(line) - (-3, 0)) / degrees_per_m
+    drawing = ezdxf.readfile(crackline.write_report("survey", "a.dxf")).modelspace()
+    drawn_m = np.vstack([each.get_points("xy") for each in drawing.query("LWPOLYLINE")])
+    for points_m in (places_m, drawn_m - (500_000, 0)):
+        assert np.linalg.norm(points_m - ends_m[:, None], axis=2).min(axis=1).max() < 0.015
 
 
 @needs_data

@@ -51,7 +51,7 @@ class Raster:
         with self._reading(), warnings.catch_warnings():
             warnings.simplefilter("ignore", NotGeoreferencedWarning)
             # Only TIFF: other drivers follow references to further files, and to the network.
-            self._dataset = rasterio.open(path.absolute(), driver="GTiff")
+            self._dataset = rasterio.open(path.absolute(), driver="GTiff", num_threads="all_cpus")
             self.size: tuple[int, int] = (self._dataset.width, self._dataset.height)
             self._check_limits()
             self._bands = Bands(self._dataset)

@@ -50,6 +50,11 @@ class Cluster(Workers):
         self._address = address
         try:
             self._client = distributed.Client(address, timeout=CONNECT_S, set_as_default=False)
+        except TypeError as error:
+            raise InputError(
+                f"{address}: TLS needs this machine's certificates; set distributed.comm.tls in "
+                "Dask's configuration"
+            ) from error
         except (OSError, ValueError, AssertionError) as error:
             raise InputError(
                 f"{address}: no Dask scheduler answers there; give it as tcp://HOST:PORT"

@@ -148,7 +148,8 @@ class Survey:
                 kinds = [kind for kind in PICTURES if kind in pictures]
                 files |= {self.picture_file(key, kind): pictures[kind] for kind in kinds}
                 if record_file.exists():
-                    others = [k for k in PICTURES if k not in pictures and k not in SOURCE_PICTURES]
+                    # A source picture goes if it is being replaced, and any other if it is not.
+                    others = [k for k in PICTURES if (k in pictures) == (k in SOURCE_PICTURES)]
                     stale = [self.picture_file(key, kind) for kind in ["overlay", *others]]
             write_together(files, stale)
 

@@ -148,9 +148,10 @@ def _shrink_to_fit(size: tuple[int, int]) -> int:
 def _work(job: Job, settings: Settings) -> Product:
     data = read_file(job.path) if job.data is None else job.data
     sha256, earlier = hashlib.sha256(data).hexdigest(), job.earlier_record()
-    kinds = wanted_kinds(job.drawn, settings)
-    if reused := earlier is not None and is_current(earlier, sha256, settings):
-        assert earlier is not None
+    if earlier and (earlier.sha256, earlier.kind) != (sha256, "photo"):
+        earlier = None
+    kinds, reused = wanted_kinds(job.drawn, settings), False
+    if earlier and (reused := is_current(earlier, sha256, settings)):
         found = refreshed(earlier.found, job.path, settings)
         if found is earlier.found and kinds == job.drawn:
             return Product(Outcome(job.path, (earlier,), reused=True))
@@ -159,8 +160,7 @@ def _work(job: Job, settings: Settings) -> Product:
         photo = decode_photo(data, str(job.path))
         if is_thermal(photo):
             return Product(Outcome(job.path, skipped=f"{job.path}: {THERMAL}"))
-        same_file = earlier.found if earlier and earlier.sha256 == sha256 else None
-        found = inspect_photo(photo, job.path, settings, same_file)
+        found = inspect_photo(photo, job.path, settings, earlier.found if earlier else None)
         record = records.as_stored(
             Record(
                 job.relative, sha256, found, settings.enhancement, key=job.key, file_bytes=len(data)

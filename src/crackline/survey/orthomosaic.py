@@ -37,12 +37,12 @@ def inspect_orthomosaic(
     path, settings, earlier = job.path, workers.settings, job.earlier_record()
     with closing(Raster(path)) as raster:
         status, sha256 = path.stat(), hash_of(path, earlier)
-        if earlier and earlier.sha256 != sha256:
+        if earlier and (earlier.sha256, earlier.georeference) != (sha256, raster.georeference):
             earlier = None
         if (
             earlier
             and is_current(earlier, sha256, settings)
-            and earlier.georeference == raster.georeference
+            and earlier.is_orthomosaic
             and (raster.overview_shrink == 1 or survey.picture_file(job.key, "overview").exists())
         ):
             if earlier.modified_ns != status.st_mtime_ns:  # as after copying: hash it only once
