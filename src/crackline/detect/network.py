@@ -17,15 +17,13 @@ from typing import Any
 import msgspec
 
 from crackline.values.arrays import Array, Grey
-from crackline.values.description import FORMAT, METADATA_KEY, TILE_PX, Description
+from crackline.values.description import FORMAT, METADATA_KEY, SMALLEST_WINDOW_PX, Description
 from crackline.values.errors import InputError
 from crackline.values.extras import needs
 
 SHIPPED = Path(__file__).parent / "weights" / "crackline.onnx"
 CENTRE, DIRECTION, LOG_WIDTH = slice(0, 4), slice(4, 6), 6
 CHANNELS = 7
-FIXED_SHAPE_FROM_PX = 1_500_000  # compiling for one shape takes 0.2 s and saves a third
-TILE_SHAPES = {(256, 256), (64, 64)}  # the two passes over a data set's tile, which come in bulk
 DEVICES = ("cpu", "cuda")
 CUDA_PROVIDER = "CUDAExecutionProvider"
 
@@ -33,26 +31,29 @@ Run = Callable[[Array], list[Array]]
 
 
 class Network:
-    """A model file, compiled as needed. Safe to call from several threads."""
+    """A model file, compiled when first run. Safe to call from several threads."""
 
-    def __init__(self, path: Path, precision: str | None = None, device: str = "cpu") -> None:
+    def __init__(self, path: Path, precision: str = "f32", device: str = "cpu") -> None:
         if device not in DEVICES:
             raise InputError(f"no device called {device!r}; give {' or '.join(DEVICES)}")
         try:
             self._onnx = path.read_bytes()
         except OSError as error:
             raise InputError(f"{path}: cannot read the model ({error.strerror})") from error
-        self.version = f"{path.stem}-{hashlib.sha256(self._onnx).hexdigest()[:12]}"
         self._path = path
         self.description = Description() if path == SHIPPED else self._described()
-        self._settings = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
-        if precision:
-            self._settings["INFERENCE_PRECISION_HINT"] = precision
+        digest = hashlib.sha256(self._onnx).hexdigest()[:12]
+        self.version = self.description.version(path.stem, digest)
+        # With f32, 8-bit layers stay 8-bit, and every processor gives the same output.
+        self._settings: dict[str, object] = {
+            "PERFORMANCE_HINT": "LATENCY",
+            "ENABLE_CPU_PINNING": False,
+            "INFERENCE_PRECISION_HINT": precision,
+        }
         if threads := os.environ.get("CRACKLINE_THREADS"):  # set for a batch's worker processes
             self._settings["INFERENCE_NUM_THREADS"] = int(threads)
         self._lock = threading.Lock()
-        self._on_cpu = lru_cache(maxsize=6)(self._compile)
-        self._on_gpu = _on_cuda(self._onnx) if device == "cuda" else None
+        self._run = _on_cuda(self._onnx) if device == "cuda" else None
 
     def __call__(self, enhanced: Grey) -> Array:
         """The (7, rows / 4, columns / 4) response to one enhanced tile."""
@@ -65,15 +66,12 @@ class Network:
 
     def outputs(self, pixels: Grey) -> list[Array]:
         """Each of the model's outputs for one input image."""
-        is_fixed = pixels.size >= FIXED_SHAPE_FROM_PX or pixels.shape in TILE_SHAPES
-        is_fixed |= self.description.slides
         with self._lock:
-            run = self._on_gpu or self._on_cpu(pixels.shape if is_fixed else (-1, -1))
-            return [output[0] for output in run(pixels[None, None])]
+            self._run = self._run or self._compiled()
+            return [output[0] for output in self._run(pixels[None, None])]
 
-    def _compile(self, shape: tuple[int, ...]) -> Run:
+    def _compiled(self) -> Run:
         model = self._read()
-        model.reshape([1, 1, *shape])
         request = _openvino().compile_model(model, "CPU", self._settings).create_infer_request()
         return lambda pixels: list(request.infer([pixels], share_inputs=True).to_tuple())
 
@@ -95,7 +93,7 @@ class Network:
             raise self._foreign() from error
         takes = {name for port in model.inputs for name in port.names}
         expected = "tile" if description.slides else "enhanced"
-        if expected not in takes or description.window_px < TILE_PX // 8:
+        if expected not in takes or description.window_px < SMALLEST_WINDOW_PX:
             raise self._foreign()
         return description
 

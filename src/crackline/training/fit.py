@@ -88,7 +88,7 @@ def fit(
     budget: Budget,
     learning_rate: float,
     checkpoint: Path | None,
-    method: Method = Method(),  # noqa: B008
+    method: Method = Method(),
     watch: Watch | None = None,
     keep_checkpoint: bool = False,
 ) -> Progress:

@@ -28,15 +28,9 @@ from crackline.values.arrays import Array, Grey
 SHIPPED_WEIGHTS = Path(__file__).with_name("crackline.pt")
 CROP_PX, PIECE_PX = 256, 512
 FEWEST_STEPS = 20  # in an epoch: a few photos still give many different crops
-# Synthetic walls stay in the mix, so that the network keeps what the user's photos do not show.
-SOURCES = {
-    "cracked": Source(40, (0.4, 1.5)),
-    "misleading": Source(15, (0.8, 1.25), 0.2),
-    "sound": Source(20, (0.25, 1.5), 0.4),
-    "render": Source(17, takes_cracks=0.75),
-    "brickwork": Source(8),
-}
 WHOLE_SHARE = 0.6  # of the crops, where the data has labels in place of masks
+MISLEADING_SHARE = 0.15  # of the whole pieces
+ENOUGH_PIECES = 1000  # from here on the user's idea of a crack outweighs the synthetic one
 CRACKED_CODE, SOUND_CODE = 255, 254  # fill the width map of a whole piece; no real one does
 STRONGEST_CELLS = 32  # about 40 px of line
 VERDICT_GAIN, VERDICT_FROM = 2.0, 0.5  # a line is reported from a logit of about 0.5
@@ -45,6 +39,18 @@ VERDICT_GAIN, VERDICT_FROM = 2.0, 0.5  # a line is reported from a logit of abou
 def usual_recipe(pieces: int, from_scratch: bool) -> Recipe:
     """The fewer the pieces, the smaller the steps: a few photos must not undo the model."""
     return Recipe(3e-3 if from_scratch else float(np.clip(5e-6 * pieces**0.5, 5e-5, 6e-4)))
+
+
+def _sources(pieces: int) -> dict[str, Source]:
+    """Synthetic cracks stay in the mix, so that the network keeps what few photos do not show."""
+    synthetic = min(ENOUGH_PIECES / pieces, 1)
+    return {
+        "cracked": Source(40, (0.4, 1.5), 0),
+        "misleading": Source(15, (0.8, 1.25), 0),
+        "sound": Source(20, (0.25, 1.5), 0.4 * synthetic),
+        "render": Source(17 * synthetic, takes_cracks=0.75),
+        "brickwork": Source(8 * synthetic),
+    }
 
 
 class _FineTuned(LineNet):
@@ -69,12 +75,14 @@ class Mixer:
         self.piece_px = max(-(-longest_px // 32) * 32, CROP_PX)
         self.side_px = CROP_PX if has_masks else self.piece_px
         self.whole = [] if has_masks else pieces
-        self.composer = Composer(pictures, self.side_px, SOURCES)
+        self.misleading = [piece for piece in self.whole if piece.misleads] or self.whole
+        self.composer = Composer(pictures, self.side_px, _sources(len(pieces)))
 
     def __call__(self, rng: Generator) -> tuple[Array, Array]:
         if not self.whole or rng.random() >= WHOLE_SHARE:
             return self.composer(rng)
-        piece = self.whole[int(rng.integers(len(self.whole)))]
+        among = self.misleading if rng.random() < MISLEADING_SHARE else self.whole
+        piece = among[int(rng.integers(len(among)))]
         targets = np.zeros((3, self.side_px // 2, self.side_px // 2), np.uint8)
         targets[1], targets[2] = (0, CRACKED_CODE) if piece.cracked else (255, SOUND_CODE)
         return _enhanced(piece.picture.grey, self.side_px), targets

@@ -9,13 +9,15 @@ import numpy as np
 
 from crackline.detect.classify import resized
 from crackline.detect.enhance import shrink
-from crackline.detect.scan import Respond
+from crackline.detect.onms import HIGH
+from crackline.detect.scan import Respond, scan
 from crackline.training import labels
 from crackline.training.pictures import MASK_CELL_PX, Picture, draw_segments
 from crackline.values.arrays import Array, Grey, Mask
 
 CRACK_PIXELS = 16  # a piece with less of a mask in it is neither cracked nor sound
 SOUND_PER_PHOTO = 8  # or as many as the photo has cracked pieces
+ALARM_POINTS = 5  # strong ridge points in a sound piece: about 10 px of false line
 MOST_MODEL_LABELLED = 4000  # further cracked pieces teach through their label alone
 
 T = TypeVar("T")
@@ -77,15 +79,23 @@ def cut(
 
 
 def model_labelled(
-    pieces: Sequence[Piece], network: Respond, tick: Callable[[float], None] = lambda _share: None
+    pieces: Sequence[Piece],
+    network: Respond,
+    show: Callable[[float, float], None] = lambda *_: None,
 ) -> list[Piece]:
-    """The same pieces, with the lines that `network` is sure of in those that have no mask."""
+    """Pieces without masks: cracked ones gain `network`'s sure lines, sound ones `misleads`."""
     pieces = list(pieces)
-    wanting = [at for at, piece in enumerate(pieces) if piece.cracked and piece.mask is None]
-    chosen = spread(wanting, MOST_MODEL_LABELLED)
-    for done, at in enumerate(chosen, 1):
-        pieces[at] = replace(pieces[at], picture=labels.from_network(pieces[at].picture, network))
-        tick(done / len(chosen))
+    if any(piece.mask is not None for piece in pieces):
+        return pieces
+    chosen = spread([at for at, piece in enumerate(pieces) if piece.cracked], MOST_MODEL_LABELLED)
+    chosen += [at for at, piece in enumerate(pieces) if not (piece.cracked or piece.misleads)]
+    for done, at in enumerate(chosen, start=1):
+        piece = pieces[at]
+        if piece.cracked:
+            pieces[at] = replace(piece, picture=labels.from_network(piece.picture, network))
+        elif (scan(piece.picture.grey, None, network).ridge.strength >= HIGH).sum() >= ALARM_POINTS:
+            pieces[at] = replace(piece, misleads=True)
+        show(done, len(chosen))
     return pieces
 
 

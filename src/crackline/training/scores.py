@@ -28,7 +28,7 @@ class Counts:
 
     @property
     def iou(self) -> float:
-        return self.hit / max(self.hit + self.false + self.missed, 1)
+        return float(self.hit / max(self.hit + self.false + self.missed, 1))
 
     @property
     def f1(self) -> float:

@@ -1,11 +1,12 @@
 """What a model file says about itself."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 FORMAT = 1
 METADATA_KEY = "crackline"
 TILE_PX = 227  # the input of every network but the product's own, as in the paper
+SMALLEST_WINDOW_PX = 32
 
 ArchitectureName = Literal["crackline", "ocnn", "unet", "vgg", "densenet", "fast-rcnn", "pixelnet"]
 
@@ -25,3 +26,12 @@ class Description:
     def slides(self) -> bool:
         """Whether the network is slid over a photo, window by window."""
         return self.architecture != "crackline"
+
+    def version(self, stem: str, digest: str) -> str:
+        """How results name the model: `crackline-3fa1...`, or `walls-3fa1...+vgg`."""
+        return f"{stem}-{digest}" + (f"+{self.architecture}" if self.slides else "")
+
+
+def is_slid(version: str) -> bool:
+    """Whether the model of this version was slid over the photo, so that boxes are drawn."""
+    return version.rpartition("+")[2] in get_args(ArchitectureName)

@@ -29,7 +29,8 @@ class Ocnn(TileNet):
         for before, after in pairwise(widths):
             layer = nn.Conv2d(before, after, recipe.kernel)
             _initialise(layer)
-            self.features.extend([layer, activation(), nn.MaxPool2d(POOL)])
+            # Pooling before the activation gives the same values, on a ninth of the cells.
+            self.features.extend([layer, nn.MaxPool2d(POOL), activation()])
             side = (side - recipe.kernel + 1) // POOL
         self.head = nn.Sequential(
             nn.Flatten(),

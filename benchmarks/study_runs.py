@@ -1,0 +1,158 @@
+"""Train each of the study's networks for the same time, and score the test tiles."""
+
+import json
+import shutil
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+import study_data
+import torch
+
+import crackline
+from crackline.detect.edges import crack_edges
+from crackline.training.fit import Budget, best_device
+from crackline.training.lesson import Lesson
+from crackline.training.linelesson import SHIPPED_WEIGHTS, LineLesson, Mixer, usual_recipe
+from crackline.training.linenet import save_weights
+from crackline.training.networks import TILE_NETS
+from crackline.training.networks.classifiers import VGG_WEIGHTS
+from crackline.training.pieces import Piece, stacked
+from crackline.training.tilelesson import TileBank, TileLesson, pretrained_weights
+from crackline.values.description import TILE_PX, Description
+
+NETWORKS = ("ocnn", "crackline", "vgg", "densenet", "fast-rcnn", "pixelnet", "unet")
+LIGHT = ("ocnn", "crackline")
+UNTUNED = "shipped"
+SPOILED_TILES = 500  # or a quarter of the test tiles, if that is fewer
+GPU_BATCH = {"unet": 32, "pixelnet": 32}  # 64 for the others: small batches leave a GPU idle
+CPU_BATCH, LOOKS = 4, 16
+SPOILERS = {
+    "blur": lambda grey, _: cv2.GaussianBlur(grey, (0, 0), 2),
+    "noise": lambda grey, rng: grey + 10 * rng.standard_normal(grey.shape, np.float32),
+    "low light": lambda grey, rng: grey / 4 + 1.5 * rng.standard_normal(grey.shape, np.float32),
+    "JPEG": lambda grey, _: cv2.imdecode(
+        cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, 15])[1], cv2.IMREAD_GRAYSCALE
+    ),
+}
+
+
+def keep_starting_weights(work: Path) -> None:
+    """The shipped weights and the ImageNet ones, in half precision."""
+    if not (work / "start.pt").exists():
+        shutil.copy(SHIPPED_WEIGHTS, work / "start.pt")
+    for name in {network.pretrained_as for network in TILE_NETS.values()} - {None}:
+        if not (work / f"{name}.pt").exists():
+            weights = pretrained_weights(name)
+            torch.save({key: value.half() for key, value in weights.items()}, work / f"{name}.pt")
+
+
+def conditions(test: list[Piece]) -> dict[str, list[np.ndarray]]:
+    """The test tiles as they are, and the first of them spoiled in each way."""
+    greys, rng = [piece.picture.grey for piece in test], np.random.default_rng(0)
+    some = greys[: min(SPOILED_TILES, max(len(greys) // 4, 2))]
+    spoiled = {
+        name: [np.rint(spoil(g, rng)).clip(0, 255).astype(np.uint8) for g in some]
+        for name, spoil in SPOILERS.items()
+    }
+    return {"clean": greys, **spoiled}
+
+
+def train(work: Path, name: str, networks: list[str], seconds: float, most_scored: int) -> None:
+    """Write `SET-NETWORK.json` for each network that has none yet."""
+    if not (networks := [each for each in networks if not result(work, name, each).exists()]):
+        return
+    pieces, validation, test = (study_data.load(work, name, part) for part in study_data.PARTS)
+    device, test = best_device(), test[:most_scored]
+    on_gpu, bank = device.type == "cuda", TileBank(pieces, device)
+    tiles = {kind: stacked(greys, TILE_PX) for kind, greys in conditions(test).items()}
+    for network in networks:
+        torch.manual_seed(0)
+        lesson = _lesson(work, network, pieces, bank)
+        if on_gpu:
+            lesson.recipe = replace(lesson.recipe, batch=GPU_BATCH.get(network, 64))
+            lesson.steps_per_epoch = -(-len(pieces) // lesson.recipe.batch)
+        elif network not in LIGHT:
+            _spare_the_processor(lesson)
+        # Processor time does not count what other programs take.
+        clock = time.monotonic if on_gpu else time.process_time
+        # Only the curves of `ocnn` are drawn.
+        watched, looks = (validation, LOOKS) if network == "ocnn" else (validation[:1], 1)
+        done = lesson.teach(watched, Budget(minutes=seconds / 60, clock=clock), looks)
+        run = {
+            "hardware": torch.cuda.get_device_name() if on_gpu else "CPU",
+            "seconds": done.seconds,
+            "batch": lesson.recipe.batch,
+            "samples": done.steps * lesson.recipe.batch,
+            "training_tiles": len(pieces),
+            "masked_tiles": sum(len(piece.picture.segments) > 0 for piece in pieces),
+            "parameters": sum(weights.numel() for weights in lesson.network.parameters()),
+            "marks": done.marks,
+            "cracked": [int(piece.cracked) for piece in test],
+        }
+        inputs = tiles
+        if network == "crackline":
+            save_weights(lesson.network, work / f"{name}-{network}.pt")
+            inputs = {"clean": lesson.inputs([piece.picture.grey for piece in test])}
+        run["scores"] = {}
+        for kind, batch in inputs.items():
+            started = clock()
+            logits = torch.from_numpy(lesson.logits(batch))
+            run.setdefault("tiles_per_s", len(batch) / (clock() - started))
+            run["scores"][kind] = logits.sigmoid().tolist()
+        result(work, name, network).write_text(json.dumps(run))
+        right = np.mean((np.array(run["scores"]["clean"]) >= 0.5) == run["cracked"])
+        print(f"{name}, {network}: {run['samples']} samples, {right:.2%} right", flush=True)
+
+
+def inspect(work: Path, name: str, networks: list[str]) -> None:
+    """Add what comes after the network: the product's tracing, and the paper's ONMS."""
+    test = study_data.load(work, name, "test")
+    for network in networks:
+        run = json.loads(result(work, name, network).read_text())
+        tiles = test[: len(run["cracked"])]
+        if network == "ocnn" and "boxes" not in run:
+            flagged = np.flatnonzero(np.array(run["scores"]["clean"]) >= 0.5)
+            greys = stacked([tiles[at].picture.grey for at in flagged], TILE_PX)[:, 0]
+            run["boxes"] = [[len(crack_edges(g, onms)[1]) for onms in (False, True)] for g in greys]
+        if network == "crackline" and "untraced" not in run:
+            mixer = Mixer(study_data.load(work, name, "validation"))
+            run["untraced"] = run["scores"]["clean"]
+            run["scores"] = _traced(work / f"{name}-{network}.pt", mixer, conditions(tiles))
+            clean = {"clean": [piece.picture.grey for piece in tiles]}
+            run[UNTUNED] = _traced(work / "start.pt", mixer, clean)["clean"]
+        result(work, name, network).write_text(json.dumps(run))
+
+
+def result(work: Path, name: str, network: str) -> Path:
+    return work / f"{name}-{network}.json"
+
+
+def _lesson(work: Path, network: str, pieces: list[Piece], bank: TileBank) -> Lesson:
+    if network == "crackline":
+        recipe = usual_recipe(len(pieces), from_scratch=False)
+        return LineLesson(pieces, recipe, Mixer(pieces), work / "start.pt")
+    lesson = TileLesson(pieces, TILE_NETS[network].usual, Description(network), bank)
+    if name := lesson.network.pretrained_as:
+        lesson.start_from(torch.load(work / f"{name}.pt", weights_only=True))
+    return lesson
+
+
+def _spare_the_processor(lesson: Lesson) -> None:
+    """Small batches, and VGG-16's first four blocks as ImageNet left them: many more steps."""
+    lesson.recipe = replace(lesson.recipe, batch=CPU_BATCH)
+    lesson.steps_per_epoch = -(-len(lesson.pieces) // CPU_BATCH)
+    if lesson.network.pretrained_as == VGG_WEIGHTS:
+        lesson.network.features[:24].requires_grad_(False)
+
+
+def _traced(weights: Path, mixer: Mixer, tiles: dict[str, list]) -> dict[str, list[float]]:
+    """Scores as `crackline evaluate` takes them: from the exported model, through `inspect`."""
+    model = weights.with_suffix(".onnx")
+    LineLesson([], usual_recipe(0, from_scratch=False), mixer, weights).export(model)
+    return {
+        kind: [crackline.inspect(grey, model=model).score for grey in greys]
+        for kind, greys in tiles.items()
+    }
