@@ -3,6 +3,7 @@
 import os
 import uuid
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -13,10 +14,13 @@ import shapely
 
 from crackline.geometry import editing
 from crackline.geometry.drawing import follow
+from crackline.survey import pictures
+from crackline.survey.atomic import write_atomically
 from crackline.survey.folder import Survey
+from crackline.survey.pixels import open_pixels
 from crackline.survey.record import Record
 from crackline.survey.review_log import REVIEWS, Mark, Origin, Step, read_steps, write_steps
-from crackline.survey.reviewed import FINISH, Reviewed, ReviewedCrack, reviewed
+from crackline.survey.reviewed import FINISH, Outdated, Reviewed, ReviewedCrack, Which, reviewed
 from crackline.values.errors import InputError
 from crackline.values.lines import length_px
 from crackline.values.readings import Readings
@@ -26,20 +30,15 @@ from crackline.values.view import View
 
 LONGEST_NOTE = 4000  # characters
 LONGEST_DRAWN_PX = 30_000
-Which = int | str  # a crack's number as reported now, or its id
 Point = Sequence[float]
 Changes = dict[str, Any]  # fields of a Step
-
-
-class Outdated(InputError):
-    """The caller's view of the photo is older than what is stored."""
 
 
 class Review:
     """The review of one photo, given by its name in cracks.csv or its key.
 
     Every method returns the photo as reviewed. Numbers change as cracks come and go; ids do
-    not. cracks.csv is written again by `close()`, or on leaving a `with` block.
+    not. cracks.csv and the overlay are written again by `close()`, or on leaving a `with` block.
     """
 
     def __init__(
@@ -59,9 +58,22 @@ class Review:
         self.close()
 
     def close(self) -> None:
+        """Bring cracks.csv up to date, and the overlay too if the photo is at hand."""
         from crackline.survey.schedule import write_schedule
 
         write_schedule(self.survey)
+        with suppress(InputError):
+            self.redraw()
+
+    def redraw(self, view: View | None = None) -> None:
+        """Draw the overlay again, so that its numbers are those of the cracks as reviewed."""
+        view = view or open_pixels(self.survey, self.record)
+        overlay = pictures.overlay(view, self.read().found.cracks)
+        write_atomically(self.survey.picture_file(self.key), pictures.as_jpeg(overlay))
+
+    def locked(self) -> AbstractContextManager[object]:
+        """Keep every other tab and process from editing the survey's reviews meanwhile."""
+        return self.survey.lock(REVIEWS)
 
     def read(self) -> Reviewed:
         return reviewed(self.survey, self.key, self.record)
@@ -87,7 +99,7 @@ class Review:
         """
 
         def changes(seen: Reviewed) -> Changes:
-            mark = _mark_of(_find(seen, crack))
+            mark = _mark_of(seen.find(crack))
             entered = replace(readings or mark.crack.readings, **some)
             measured = replace(mark.crack, readings=entered)
             return {"put": (msgspec.structs.replace(mark, crack=measured, kept=True),)}
@@ -98,7 +110,7 @@ class Review:
         """Make one crack of several. It takes the widest gauge reading and the greatest depth."""
 
         def changes(seen: Reviewed) -> Changes:
-            parts = {part.id: _mark_of(part) for part in (_find(seen, each) for each in cracks)}
+            parts = {part.id: _mark_of(part) for part in (seen.find(each) for each in cracks)}
             if len(parts) < 2:
                 raise InputError("give two or more cracks to join")
             marks = parts.values()
@@ -125,7 +137,6 @@ class Review:
     def draw(self, clicks: Sequence[Point], view: View | None = None) -> Reviewed:
         """Add a missed crack through these x, y. Pass the photo's `view` if it is open already."""
         from crackline.pipeline import measure
-        from crackline.survey.pixels import open_pixels
 
         points, size = np.array(clicks, float), self.record.found.size
         if points.shape[1:] != (2,) or len(np.unique(points, axis=0)) < 2:
@@ -193,13 +204,13 @@ class Review:
 
     def adopt(self) -> Reviewed:
         """Apply the steps made before the photo's file changed, for when only its tags did."""
-        with self.survey.lock(REVIEWS):
+        with self.locked():
             log = read_steps(self.survey, self.key)
             return self._write([msgspec.structs.replace(s, sha256=self.record.sha256) for s in log])
 
     def undo(self, steps: int | None = None) -> Reviewed:
         """Take back the last step. With `steps`, only if there are just that many."""
-        with self.survey.lock(REVIEWS):
+        with self.locked():
             seen = self.read()
             if steps not in (None, len(seen.steps)):
                 raise Outdated("this photo was edited elsewhere; look at it again before undoing")
@@ -212,7 +223,7 @@ class Review:
 
     def _mark(self, action: str, cracks: Sequence[Which], **decided: Any) -> Reviewed:
         def changes(seen: Reviewed) -> Changes:
-            marks = (_mark_of(_find(seen, crack)) for crack in cracks)
+            marks = (_mark_of(seen.find(crack)) for crack in cracks)
             return {"put": tuple(msgspec.structs.replace(mark, **decided) for mark in marks)}
 
         if not cracks:
@@ -221,7 +232,7 @@ class Review:
 
     def _cut(self, action: str, crack: Which, at: Point, keep_shorter: bool) -> Reviewed:
         def changes(seen: Reviewed) -> Changes:
-            whole = _find(seen, crack)
+            whole = seen.find(crack)
             mark = _mark_of(whole)
             longer, shorter = editing.split(mark.crack, at)
             parts = (
@@ -233,7 +244,7 @@ class Review:
         return self._step(action, changes)
 
     def _step(self, action: str, changes: Callable[[Reviewed], Changes]) -> Reviewed:
-        with self.survey.lock(REVIEWS):
+        with self.locked():
             seen = self.read()
             now = datetime.now(UTC).isoformat(timespec="seconds")
             step = Step(action, now, self.record.sha256, self.reviewer, **changes(seen))
@@ -252,19 +263,6 @@ def _record_of(survey: Survey, photo: str) -> Record:
             if photo in (key, name):
                 return survey.record(key)
     raise InputError(f"{photo}: not in {survey.folder}; give its name as in cracks.csv")
-
-
-def _find(seen: Reviewed, which: Which) -> ReviewedCrack:
-    if not isinstance(which, str):
-        if not 1 <= which <= len(seen.cracks):
-            raise InputError(f"crack {which}: this photo has {len(seen.cracks)} cracks")
-        return seen.cracks[which - 1]
-    if mark := seen.marks.get(which):
-        return ReviewedCrack(None, mark.crack, mark)
-    for each in (*seen.cracks, *seen.below_threshold):
-        if each.id == which:
-            return each
-    raise Outdated("that crack has changed since it was shown; pick it again")
 
 
 def _mark_of(listed: ReviewedCrack) -> Mark:

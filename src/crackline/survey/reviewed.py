@@ -13,11 +13,17 @@ from crackline.survey.record import Record
 from crackline.survey.review_log import Mark, State, Step, crack_id, read_steps
 from crackline.values.arrays import Points
 from crackline.values.crack import Crack
+from crackline.values.errors import InputError
 from crackline.values.inspection import Inspection
 from crackline.values.scale import Scale
 
 PhotoState = Literal["unreviewed", "started", "reviewed"]
+Which = int | str  # a crack's number as reported now, or its id
 FINISH = "finish"
+
+
+class Outdated(InputError):
+    """The caller's view of the photo is older than what is stored."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,6 +141,18 @@ class Reviewed:
     @property
     def reviewed_at(self) -> str | None:
         return self.steps[-1].at if self.steps else None
+
+    def find(self, which: Which) -> ReviewedCrack:
+        """A reported crack by its number, or any crack by its id."""
+        if not isinstance(which, str):
+            if not 1 <= which <= len(self.cracks):
+                raise InputError(f"crack {which}: this photo has {len(self.cracks)} cracks")
+            return self.cracks[which - 1]
+        for kind in ("cracks", "rejected", "below_threshold"):
+            for listed in getattr(self, kind):
+                if listed.id == which:
+                    return listed
+        raise Outdated("that crack has changed since it was shown; pick it again")
 
     @cached_property
     def _untouched(self) -> list[Crack]:

@@ -1,0 +1,188 @@
+"""The library's values as the JSON that the page draws. docs/http-api.md lists the fields."""
+
+import threading
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import msgspec
+import numpy as np
+from starlette.responses import Response
+
+from crackline.app.tiles import OVERLAP_PX, TILE_PX, top_level
+from crackline.geometry.pattern import pattern
+from crackline.geometry.severity import grades
+from crackline.survey.grading import Grading
+from crackline.survey.pictures import severity_rgb
+from crackline.survey.reviewed import Reviewed, ReviewedCrack
+from crackline.values.arrays import Array, Points
+from crackline.values.clip import Clip, clock
+from crackline.values.crack import Crack
+from crackline.values.readings import depth_text
+from crackline.values.standard import Grade
+from crackline.values.units import Units, converted, length_text
+
+Json = dict[str, Any]
+LINE_TOLERANCE_PX = 0.25
+PLOT_POINTS = 400
+CRACKS_KEPT = 20_000
+
+
+class Answer(Response):
+    """JSON by msgspec, which is many times faster than FastAPI's encoder on long lines."""
+
+    media_type = "application/json"
+
+    def render(self, content: object) -> bytes:
+        return msgspec.json.encode(content, enc_hook=lambda value: value.tolist())
+
+
+@dataclass(frozen=True, eq=False)
+class _Measured:
+    crack: Crack  # holds its own worked-out widths, for grading
+    fields: Json
+
+
+_measured: dict[Hashable, _Measured] = {}  # so that an edit measures only the cracks it changes
+_measuring = threading.Lock()
+
+
+def photo(seen: Reviewed, name: str, stamp: str, grading: Grading) -> Json:
+    record, scale, units = seen.record, seen.scale, grading.units
+    size, clip = record.found.size, record.clip
+    return {
+        "key": seen.key,
+        "name": name,
+        "label": clip.label if clip else "",
+        "kind": record.kind,
+        "stamp": stamp,
+        "version": record.sha256[:12],
+        "size": size,
+        "tiles": {"size": TILE_PX, "overlap": OVERLAP_PX, "top_level": top_level(size)},
+        "threshold": seen.threshold,
+        "scale": scale and {"mm_per_px": scale.mm_per_px, "text": scale.describe(units)},
+        "finest": record.found.quality and seen.found.finest_text(units),
+        "flags": [*record.found.flags, *filter(None, [clip and clip.stopped])],
+        "state": seen.state,
+        "undecided": seen.undecided,
+        "reviewers": seen.reviewers,
+        "note": seen.note,
+        "steps": len(seen.steps),
+        "last_action": seen.steps[-1].action if seen.steps else None,
+        "unapplied_steps": len(seen.log) - len(seen.steps),
+        "ignored": seen.ignored,
+        "cracks": _cracks(seen.cracks, seen, grading),
+        "below_threshold": _cracks(seen.below_threshold, seen, grading),
+        "rejected": _cracks(seen.rejected, seen, grading),
+    }
+
+
+def measures(crack: Crack, units: Units) -> Json:
+    length_mm, gauge_mm, depth = crack.length_mm, crack.readings.gauge_mm, crack.readings.depth
+    return {
+        "confidence": crack.confidence,
+        "length_px": crack.length_px,
+        "width_px": crack.width_px,
+        "max_width_px": crack.max_width_px,
+        "length_mm": length_mm,
+        "width_mm": crack.width_mm,
+        "max_width_mm": crack.max_width_mm,
+        "gauge_mm": gauge_mm,
+        "depth_mm": depth and depth.mm,
+        "length_text": length_text(length_mm, units) if length_mm else f"{crack.length_px:,.0f} px",
+        "width_text": crack.width_text(units),
+        "box": crack.box,
+        "lines": msgspec.Raw(msgspec.json.encode(flat_lines(crack.branches))),
+    }
+
+
+def details(crack: Crack, units: Units, clip: Clip | None = None, key: str = "") -> Json:
+    """What is shown of one crack only when it is picked."""
+    readings = crack.readings
+    return {
+        "typical_width_text": crack.width_text(units, typical=True),
+        "pattern": pattern(crack),
+        "direction_deg": crack.direction_deg,
+        "branches": len(crack.branches),
+        "widest_point": crack.widest_point,
+        "gauge": readings.gauge_mm and converted(readings.gauge_mm, units),
+        "depth": readings.depth and converted(readings.depth.mm, units),
+        "depth_text": depth_text(readings.depth, units),
+        "profile": _profile(crack, units),
+        "video": clip and _sighting(clip, crack, key),
+    }
+
+
+def legend(grading: Grading) -> Json:
+    standard, count = grading.standard, len(grading.standard.labels)
+    return {
+        "standard": standard.name,
+        "exposure": standard.exposure,
+        "title": standard.title,
+        "note": standard.note,
+        "units": grading.units,
+        "classes": [
+            {"label": label, "colour": _hex(severity_rgb(rank, count))}
+            for rank, label in enumerate(standard.labels)
+        ],
+        "ungraded_colour": _hex(severity_rgb(None, count)),
+    }
+
+
+def flat_lines(lines: Sequence[Points]) -> list[list[float]]:
+    """Each line as x, y, x, y..., without the points that make no visible difference."""
+    kept = (cv2.approxPolyDP(line.astype(np.float32), LINE_TOLERANCE_PX, False) for line in lines)
+    return [line.astype(float).round(1).ravel().tolist() for line in kept]
+
+
+def _cracks(listed: Sequence[ReviewedCrack], seen: Reviewed, grading: Grading) -> list[Json]:
+    measured = [_measure(each, seen, grading.units) for each in listed]
+    graded: list[Grade | None] = grades([each.crack for each in measured], grading.standard)
+    return [
+        {"id": each.id, "number": each.number, "state": each.state, "note": each.note}
+        | {"severity": grade, **known.fields}
+        for each, known, grade in zip(listed, measured, graded, strict=True)
+    ]
+
+
+def _measure(listed: ReviewedCrack, seen: Reviewed, units: Units) -> _Measured:
+    crack = listed.crack
+    widths = b"".join(widths.tobytes() for widths in crack.widths_px)
+    name = listed.id, hash(widths), crack.confidence, seen.scale, crack.readings, units
+    with _measuring:
+        if len(_measured) > CRACKS_KEPT:
+            _measured.clear()
+        if name not in _measured:
+            _measured[name] = _Measured(crack, measures(crack, units))
+        return _measured[name]
+
+
+def _profile(crack: Crack, units: Units) -> Json:
+    """Width along the main line, in `unit`, with the place in the photo of each value."""
+    count = len(crack.branches[0])
+    step = -(-count // PLOT_POINTS)
+
+    def shown(values: Array) -> Array:
+        return (values[:count:step] * (converted(1, units) if crack.scale else 1)).round(4)
+
+    return {
+        "unit": units if crack.scale else "px",
+        "along": shown(np.cumsum(crack.wall_lines.steps_px)),
+        "width": shown((crack.widths_mm or crack.widths_px)[0]),
+        "error": shown((crack.width_errors_mm or crack.width_errors_px)[0]),
+        "points": crack.branches[0][::step],
+    }
+
+
+def _sighting(clip: Clip, crack: Crack, key: str) -> Json:
+    sighting = clip.sighting(crack)
+    return msgspec.to_builtins(sighting) | {
+        "picture": clip.picture_path(key, sighting),
+        "time_text": clock(sighting.time_s),
+        "in_view_text": f"{clock(sighting.first_s)} to {clock(sighting.last_s)}",
+    }
+
+
+def _hex(rgb: tuple[int, int, int]) -> str:
+    return f"#{bytes(rgb).hex()}"

@@ -1,0 +1,183 @@
+"""The photo list: a short row for each photo, worked out again only when its files change."""
+
+import os
+import secrets
+import threading
+import time
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from crackline import __version__
+from crackline.geometry.severity import grades
+from crackline.survey.atomic import write_atomically
+from crackline.survey.folder import RECORDS, Survey
+from crackline.survey.grading import Grading
+from crackline.survey.review_log import REVIEWS, log_file
+from crackline.survey.reviewed import Reviewed, reviewed
+from crackline.values.errors import InputError
+
+CACHE = ".photo-list.json"  # so that a large survey opens at once the next time
+SLICE_S = 0.25  # of work for one request; the rest is reported as pending
+
+
+class Row(msgspec.Struct, frozen=True):
+    """One photo. `stamp` changes with its record, its review and the survey's grading."""
+
+    key: str
+    stamp: str
+    name: str = ""
+    label: str = ""
+    kind: str = "photo"
+    version: str = ""
+    state: str = "unreviewed"
+    cracks: int = 0
+    undecided: int = 0
+    severity: int | None = None
+    max_width_mm: float | None = None
+    confidence: float = 0.0
+    doubt: float | None = None
+    scaled: bool = False
+    flags: tuple[str, ...] = ()
+    error: str | None = None
+
+
+class Changes(msgspec.Struct):
+    """The rows that differ from those at an earlier `cursor`; all of them when `whole`."""
+
+    cursor: str
+    whole: bool
+    pending: int
+    photos: list[Row]
+
+
+class _Cache(msgspec.Struct):
+    format: str
+    rows: dict[str, Row]
+    sources: dict[str, str]
+
+
+class Listing:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._rows: dict[str, Row] = {}
+        self._sources: dict[str, str] = {}
+        self._changed_at: dict[str, int] = {}
+        self._epoch, self._revision = secrets.token_hex(4), 0
+        self._unsaved_s = 0.0
+
+    def changes(self, survey: Survey, grading: Grading, cursor: str = "") -> Changes:
+        with self._lock:
+            pending = self._refresh(survey, grading)
+            epoch, _, seen = cursor.partition("-")
+            whole = epoch != self._epoch or not seen.isdecimal()
+            since = -1 if whole else int(seen[:18])
+            rows = [row for key, row in self._rows.items() if self._changed_at[key] > since]
+            return Changes(f"{self._epoch}-{self._revision}", whole, pending, rows)
+
+    def name(self, survey: Survey, key: str, source: str) -> str:
+        row = self._rows.get(key)
+        return row.name if row and row.name else survey.names({key: source})[key]
+
+    def _refresh(self, survey: Survey, grading: Grading) -> int:
+        stamps, started = _stamps(survey, grading), time.monotonic()
+        rows, sources = (dict(self._rows), self._sources) if self._revision else _cached(survey)
+        if gone := rows.keys() - stamps.keys():
+            self._epoch = secrets.token_hex(4)
+        stale = [key for key in sorted(stamps) if key not in rows or rows[key].stamp != stamps[key]]
+        if self._revision and not (stale or gone):
+            return 0
+        stale.reverse()
+        while stale and time.monotonic() - started < SLICE_S:
+            key = stale.pop()
+            try:
+                seen = reviewed(survey, key)
+                rows[key], sources[key] = row_of(seen, grading, stamps[key]), seen.record.path
+            except (InputError, OSError) as error:
+                rows[key] = Row(key, stamps[key], key, error=str(error))
+        self._sources = {key: source for key, source in sources.items() if key in stamps}
+        self._publish({k: row for k, row in rows.items() if k in stamps}, survey)
+        self._unsaved_s += time.monotonic() - started
+        if not stale and self._unsaved_s > 4 * SLICE_S:
+            self._save(survey)
+        return len(stale)
+
+    def _publish(self, rows: dict[str, Row], survey: Survey) -> None:
+        self._revision += 1
+        for key, name in survey.names(self._sources).items():
+            if rows[key].name != name:
+                rows[key] = msgspec.structs.replace(rows[key], name=name)
+        changed = (key for key, row in rows.items() if row is not self._rows.get(key))
+        self._changed_at.update(dict.fromkeys(changed, self._revision))
+        self._rows = rows
+
+    def _save(self, survey: Survey) -> None:
+        self._unsaved_s = 0
+        readable = {key: row for key, row in self._rows.items() if not row.error}
+        cache = _Cache(__version__, readable, {key: self._sources[key] for key in readable})
+        with suppress(OSError):  # a survey on a read-only disk can still be looked at
+            write_atomically(survey.folder / CACHE, msgspec.json.encode(cache))
+
+
+def row_of(seen: Reviewed, grading: Grading, stamp: str) -> Row:
+    record, cracks = seen.record, [each.crack for each in seen.cracks]
+    undecided = [each.crack.confidence for each in seen.cracks if each.state == "unreviewed"]
+    graded = filter(None, grades(cracks, grading.standard))
+    return Row(
+        seen.key,
+        stamp,
+        label=record.clip.label if record.clip else "",
+        kind=record.kind,
+        version=record.sha256[:12],
+        state=seen.state,
+        cracks=len(cracks),
+        undecided=len(undecided),
+        severity=max((grade.rank for grade in graded), default=None),
+        max_width_mm=max(filter(None, (crack.max_width_mm for crack in cracks)), default=None),
+        confidence=seen.found.score,
+        doubt=min(undecided, default=None),
+        scaled=seen.scale is not None,
+        flags=record.found.flags,
+    )
+
+
+def stamp_of(survey: Survey, key: str, grading: Grading) -> str:
+    files = survey.record_file(key), log_file(survey, key)
+    return _stamp(_digest(grading), *(_age(f.stat()) if f.exists() else "" for f in files))
+
+
+def _stamps(survey: Survey, grading: Grading) -> dict[str, str]:
+    reviews, digest = _ages(survey.folder / REVIEWS), _digest(grading)
+    records = _ages(survey.folder / RECORDS)
+    return {key: _stamp(digest, age, reviews.get(key, "")) for key, age in records.items()}
+
+
+def _stamp(grading: int, record: str, review: str) -> str:
+    return f"{zlib.crc32(f'{record}/{review}'.encode(), grading):08x}"
+
+
+def _digest(grading: Grading) -> int:
+    return zlib.crc32(msgspec.json.encode(grading))
+
+
+def _age(status: os.stat_result) -> str:
+    return f"{status.st_mtime_ns}:{status.st_size}"
+
+
+def _ages(folder: Path) -> dict[str, str]:
+    ages = {}
+    for file in os.scandir(folder) if folder.is_dir() else ():
+        if file.name.endswith(".json") and not file.name.startswith("."):
+            with suppress(FileNotFoundError):
+                ages[file.name.removesuffix(".json")] = _age(file.stat())
+    return ages
+
+
+def _cached(survey: Survey) -> tuple[dict[str, Row], dict[str, str]]:
+    with suppress(OSError, msgspec.DecodeError, UnicodeDecodeError):
+        cache = msgspec.json.decode((survey.folder / CACHE).read_bytes(), type=_Cache)
+        if cache.format == __version__ and cache.rows.keys() == cache.sources.keys():
+            return cache.rows, cache.sources
+    return {}, {}

@@ -1,0 +1,80 @@
+"""Read the photos of the survey: their list, their cracks and their pixels."""
+
+from fastapi import APIRouter, HTTPException, Response
+
+from crackline.app import answers, tiles
+from crackline.app.answers import Answer
+from crackline.app.listing import Changes, stamp_of
+from crackline.app.workspace import Opened, Workspace
+from crackline.survey.reviewed import Reviewed, reviewed
+
+router = APIRouter(prefix="/api/photos", tags=["photos"])
+
+
+@router.get("")
+def list_photos(workspace: Opened, cursor: str = "") -> Answer:
+    """A row for each photo, or with `cursor` for each that has changed since that answer."""
+    if not workspace.exists:
+        return Answer(Changes("", True, 0, []))
+    return Answer(workspace.listing.changes(workspace.survey, workspace.grading, cursor))
+
+
+@router.get("/{key}")
+def read_photo(workspace: Opened, key: str) -> Answer:
+    """One photo as reviewed, with the lines and measures of its cracks."""
+    record = workspace.record(key)
+    # Stamped first: an edit that lands in between then shows as a change, and is fetched.
+    stamp = stamp_of(workspace.survey, key, workspace.grading)
+    return photo_answer(workspace, reviewed(workspace.survey, key, record), stamp)
+
+
+@router.get("/{key}/cracks/{crack}")
+def read_crack(workspace: Opened, key: str, crack: str) -> Answer:
+    """A crack's further measures, and its width along its length."""
+    record = workspace.record(key)
+    found = reviewed(workspace.survey, key, record).find(crack)
+    return Answer(answers.details(found.crack, workspace.grading.units, record.clip, key))
+
+
+@router.get("/{key}/tiles/{layer}/{level}/{column}_{row}.jpg")
+def read_tile(
+    workspace: Opened, key: str, layer: tiles.Layer, level: int, column: int, row: int, v: str = ""
+) -> Response:
+    """A Deep Zoom tile. With the photo's version as `v`, it may be cached for good."""
+    record = workspace.record(key)
+    if not tiles.has_tile(record.found.size, level, column, row):
+        raise HTTPException(404, "no such tile")
+    picture = tiles.tile(workspace.view(key), layer, level, column, row)
+    return _picture(picture, "image/jpeg", lasting=v == record.sha256[:12])
+
+
+@router.get("/{key}/heat.png")
+def read_heat(workspace: Opened, key: str) -> Response:
+    """The network's response, to stretch over the photo."""
+    return _picture(tiles.heat_layer(workspace.record(key).found.heat), "image/png")
+
+
+@router.get("/{key}/thumbnail.jpg")
+def read_thumbnail(workspace: Opened, key: str, v: str = "") -> Response:
+    """The photo's overlay, small."""
+    overlay = workspace.exists and workspace.survey.record_file(key) and _overlay(workspace, key)
+    if not overlay:
+        raise HTTPException(404, "no such picture")
+    return _picture(overlay, "image/jpeg", lasting=bool(v))
+
+
+def photo_answer(workspace: Workspace, seen: Reviewed, stamp: str) -> Answer:
+    name = workspace.listing.name(workspace.survey, seen.key, seen.record.path)
+    return Answer(answers.photo(seen, name, stamp, workspace.grading))
+
+
+def _overlay(workspace: Workspace, key: str) -> bytes | None:
+    try:
+        return tiles.thumbnail(workspace.survey.picture_file(key))
+    except (OSError, ValueError):
+        return None
+
+
+def _picture(data: bytes, media_type: str, lasting: bool = False) -> Response:
+    headers = {"Cache-Control": "private, max-age=86400, immutable"} if lasting else {}
+    return Response(data, headers=headers, media_type=media_type)

@@ -1,0 +1,160 @@
+"""The stitched elevations, the changes since an earlier visit, and their pictures."""
+
+from typing import Literal
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import FileResponse
+from pydantic import BaseModel
+
+from crackline.app import answers
+from crackline.app.answers import Answer, Json
+from crackline.app.routes.surveys import Named, download, home_of, surveys_in
+from crackline.app.workspace import Opened, Workspace
+from crackline.geometry.severity import grades
+from crackline.survey.grading import Grading
+from crackline.survey.visits import stored
+from crackline.survey.visits.changes import Amount, Change, State
+from crackline.survey.visits.elevation import Elevation
+from crackline.values.errors import InputError
+from crackline.values.units import Units, parse_length
+
+router = APIRouter(prefix="/api", tags=["visits"])
+
+
+class GridChoice(BaseModel):
+    storey: str | None = None
+    bay: str | None = None
+
+
+@router.get("/stitch")
+def read_stitch(workspace: Opened) -> Answer:
+    """The elevations. There are none unless `state` is current."""
+    stitch = stored.load_stitch(workspace.survey) if workspace.exists else None
+    if stitch is None:
+        state = stored.stitch_state(workspace.survey) if workspace.exists else "none"
+        return Answer({"state": state, "elevations": [], "unplaced": []})
+    elevations = [_elevation(each, workspace.grading) for each in stitch.elevations]
+    return Answer({"state": "current", "elevations": elevations, "unplaced": stitch.unplaced})
+
+
+@router.post("/stitch")
+def make_stitch(workspace: Opened, grid: GridChoice) -> Answer:
+    """Join the overlapping photos, and answer when that is done."""
+    from crackline.survey.visits.stitching import stitch
+
+    storey_mm, bay_mm = (parse_length(x, "m") if x else None for x in (grid.storey, grid.bay))
+    stitch(_filled(workspace).survey, storey_mm=storey_mm, bay_mm=bay_mm)
+    workspace.tidier.later()
+    return read_stitch(workspace)
+
+
+@router.get("/comparison")
+def read_comparison(workspace: Opened) -> Answer:
+    """The changes since the earlier visit. There are none unless `state` is current."""
+    comparison = stored.load_comparison(workspace.survey) if workspace.exists else None
+    if comparison is None:
+        state = stored.comparison_state(workspace.survey) if workspace.exists else "none"
+        return Answer({"state": state, "changes": [], "walls": []})
+    units = workspace.grading.units
+    return Answer(
+        {
+            "state": "current",
+            "before": comparison.before_name,
+            "after": comparison.after_name,
+            "counts": comparison.counts,
+            "walls": comparison.walls,
+            "changes": [_change(change, units) for change in comparison.changes],
+            "unmatched": [*comparison.unmatched_before, *comparison.unmatched_after],
+        }
+    )
+
+
+@router.post("/comparison")
+def make_comparison(workspace: Opened, request: Request, before: Named) -> Answer:
+    """Compare with an earlier survey from /api/surveys, and answer when that is done."""
+    from crackline.survey.visits.comparing import compare
+
+    if (earlier := surveys_in(home_of(request)).get(before.name)) is None:
+        raise HTTPException(404, "no such survey")
+    compare(earlier, _filled(workspace).survey)
+    return read_comparison(workspace)
+
+
+@router.get("/comparison/changes.{kind}")
+def download_changes(workspace: Opened, kind: Literal["csv", "pdf"]) -> Response:
+    """The changes as a table, or as a PDF with close-ups."""
+    from crackline.reports.changes import changes_pdf
+    from crackline.survey.visits.table import changes_csv
+
+    if (comparison := stored.load_comparison(_filled(workspace).survey)) is None:
+        raise HTTPException(404, "there is no current comparison")
+    if kind == "csv":
+        return download(changes_csv(comparison), "changes.csv", "text/csv")
+    return download(changes_pdf(comparison), "changes.pdf", "application/pdf")
+
+
+@router.get("/files/{folder}/{name:path}")
+def read_picture(
+    workspace: Opened, folder: Literal["elevations", "comparison", "frames"], name: str
+) -> Response:
+    """A JPEG that another answer names by its path in the survey."""
+    root = workspace.folder.resolve() / folder
+    # Checked before the disk is asked, since Windows would follow a name to another machine.
+    if name.endswith(".jpg") and not set(name) & set("\\:\0") and not name.startswith("/"):
+        file = (root / name).resolve()
+        if file.is_relative_to(root) and file.is_file():
+            return FileResponse(file, media_type="image/jpeg")
+    raise HTTPException(404, "no such picture")
+
+
+def _filled(workspace: Workspace) -> Workspace:
+    if not workspace.exists:
+        raise InputError("this survey has no photos yet; add some first")
+    return workspace
+
+
+def _elevation(elevation: Elevation, grading: Grading) -> Json:
+    graded = grades([whole.crack for whole in elevation.cracks], grading.standard)
+    return {
+        "name": elevation.name,
+        "size": elevation.size,
+        "mm_per_px": elevation.scale and elevation.scale.mm_per_px,
+        "picture": elevation.picture,
+        "covered": elevation.covered,
+        "grid": elevation.grid,
+        "gaps": [answers.flat_lines(gap.rings) for gap in elevation.gaps],
+        "photos": [
+            {"key": photo.key, "source": photo.source, "outline": photo.outline.ravel()}
+            for photo in elevation.photos
+        ],
+        "cracks": [
+            {"number": whole.number, "cells": whole.cells, "sightings": whole.sightings}
+            | {"severity": grade, **answers.measures(whole.crack, grading.units)}
+            for whole, grade in zip(elevation.cracks, graded, strict=True)
+        ],
+    }
+
+
+def _change(change: Change, units: Units) -> Json:
+    def text(amount: Amount | None, signed: bool = False) -> str | None:
+        return amount and amount.text(units, signed)
+
+    def visit(state: State | None) -> Json | None:
+        if state is None:
+            return None
+        return {"seen": state.seen, "length": text(state.length), "width": text(state.width)}
+
+    return {
+        "number": change.number,
+        "change": change.change,
+        "reason": change.reason,
+        "summary": change.summary,
+        "before": visit(change.before),
+        "after": visit(change.after),
+        "longer_by": text(change.longer_by, signed=True),
+        "wider_by": text(change.wider_by, signed=True),
+        "wall": change.wall,
+        "lines": answers.flat_lines(change.lines),
+        "grown": answers.flat_lines(change.grown),
+        "close_up": change.close_up and [change.close_up.before, change.close_up.after],
+    }

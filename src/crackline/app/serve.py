@@ -1,0 +1,120 @@
+"""Listen on a port, say where, and open the page."""
+
+import os
+import re
+import secrets
+import socket
+import sys
+import threading
+import webbrowser
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import uvicorn
+from fastapi import FastAPI
+
+from crackline.app.guard import MAX_UPLOAD_BYTES, Access, is_loopback
+from crackline.app.server import create_app
+from crackline.app.workspace import Workspace
+from crackline.pipeline import inspect
+from crackline.values.errors import InputError
+from crackline.values.settings import Settings
+
+LOOPBACK = "127.0.0.1"
+USUAL_PORT = 8765  # tried first, so that an open tab and its remembered names outlive a restart
+TOKEN = re.compile(r"[\w.~-]{16,200}", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Served:
+    url: str
+    app: FastAPI
+
+
+def serve(
+    app: FastAPI, *, host: str = LOOPBACK, port: int | None = None, browser: bool = True
+) -> None:
+    """Print the address, and serve until interrupted."""
+    access: Access = app.state.access
+    if not (access.token or is_loopback(host)):
+        raise InputError(f"listening on {host} needs a token")
+    with listen(host, port) as listener, suppress(KeyboardInterrupt):
+        url = address_of(host, listener.getsockname()[1], token=access.token)
+        print(f"Review at {url}\nSurvey: {app.state.workspace.folder}\nCtrl-C stops.", flush=True)
+        _server(app, url if browser else None).run([listener])
+
+
+@contextmanager
+def running(
+    workspace: Workspace,
+    port: int | None = 0,
+    browser: bool = False,
+    page: str = "",
+    home: Path | None = None,
+) -> Iterator[Served]:
+    """Serve on loopback from another thread, for as long as the block lasts."""
+    app = create_app(workspace, home=home)
+    with listen(LOOPBACK, port) as listener:
+        url = address_of(LOOPBACK, listener.getsockname()[1], page)
+        server = _server(app, url if browser else None)
+        thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+        thread.start()
+        try:
+            yield Served(url, app)
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def access_for(host: str, token: str | None, max_upload_bytes: int = MAX_UPLOAD_BYTES) -> Access:
+    """Beyond loopback there is always a token: one is made if need be."""
+    if token is not None and not TOKEN.fullmatch(token):
+        raise InputError("the token must be 16 or more letters, digits, - or _")
+    if is_loopback(host):
+        return Access(token, max_upload_bytes=max_upload_bytes)
+    own = socket.gethostname().lower()
+    names = frozenset({host.lower(), own, f"{own}.local"})
+    return Access(token or secrets.token_urlsafe(24), names, max_upload_bytes)
+
+
+def listen(host: str = LOOPBACK, port: int | None = None) -> socket.socket:
+    """A listening socket. With no `port`, the usual one if it is free, and otherwise any."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, USUAL_PORT if port is None else port), family=family)
+    except (OSError, OverflowError) as error:
+        if port is None:
+            return listen(host, 0)
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(
+            f"cannot listen on {host} port {port} ({cause}); choose another"
+        ) from error
+    # Connections inherit this. Without it, a small answer waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def address_of(host: str, port: int, page: str = "", token: str | None = None) -> str:
+    name = socket.gethostname() if host in ("", "0.0.0.0", "::") else host
+    name = f"[{name}]" if ":" in name else name
+    return f"http://{name}:{port}/{page}" + (f"?token={token}" if token else "")
+
+
+def _server(app: FastAPI, url_to_open: str | None) -> uvicorn.Server:
+    threading.Thread(target=_warm_up, args=[app.state.workspace.settings], daemon=True).start()
+    # With no desktop, webbrowser would start a text browser in this terminal.
+    desktop = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
+    if url_to_open and desktop:
+        threading.Thread(target=webbrowser.open, args=[url_to_open], daemon=True).start()
+    return uvicorn.Server(
+        uvicorn.Config(app, log_level="warning", proxy_headers=False, timeout_graceful_shutdown=3)
+    )
+
+
+def _warm_up(settings: Settings) -> None:
+    """Load the network while the user looks for their photos. A fault shows when it is used."""
+    with suppress(InputError):
+        inspect(np.zeros((64, 64), np.uint8), model=settings.model, device=settings.device)

@@ -1,0 +1,67 @@
+"""Put the routes, the page and the guard together."""
+
+import mimetypes
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from fastapi import FastAPI, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.requests import ClientDisconnect
+
+from crackline import __version__
+from crackline.app import live
+from crackline.app.guard import Access, Guard
+from crackline.app.routes import edits, photos, surveys, uploads, visits
+from crackline.app.workspace import Workspace
+from crackline.survey.reviewed import Outdated
+from crackline.values.errors import InputError
+
+STATIC = Path(__file__).with_name("static")
+# Windows takes these from its registry, where they are often wrong, and modules then fail to load.
+MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+
+
+def create_app(
+    workspace: Workspace, access: Access | None = None, home: Path | None = None
+) -> FastAPI:
+    """The app on one survey. With `home`, the page may open other surveys below that folder."""
+    app = FastAPI(
+        title="crackline",
+        version=__version__,
+        openapi_url="/api/openapi.json",
+        docs_url=None,  # these two load scripts from the internet
+        redoc_url=None,
+        lifespan=_lifespan,
+    )
+    app.state.workspace, app.state.home, app.state.access = workspace, home, access or Access()
+    for routes in (surveys, uploads, photos, edits, visits, live):
+        app.include_router(routes.router)
+    for suffix, media_type in MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
+    app.mount("/", StaticFiles(directory=STATIC, html=True))
+    for kind in (InputError, OSError, RequestValidationError, ClientDisconnect):
+        app.add_exception_handler(kind, _one_line)
+    app.add_middleware(Guard, access=app.state.access)
+    return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    yield
+    await run_in_threadpool(app.state.workspace.close)
+
+
+def _one_line(_request: Request, error: Exception) -> JSONResponse:
+    status, detail = 400, str(error)
+    if isinstance(error, Outdated):
+        status = 409
+    elif isinstance(error, OSError):
+        status, detail = 500, f"{error.filename}: {error.strerror}" if error.filename else detail
+    elif isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        status, detail = 422, f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+    return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status)

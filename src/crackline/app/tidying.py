@@ -1,0 +1,67 @@
+"""Bring cracks.csv and the overlays up to date after edits, without making the reviewer wait."""
+
+import logging
+import threading
+import time
+from pathlib import Path
+
+from crackline.app.views import OpenViews
+from crackline.survey.folder import SCHEDULE, Survey
+from crackline.survey.review import Review
+from crackline.survey.review_log import REVIEWS
+from crackline.survey.schedule import write_schedule
+from crackline.values.errors import InputError
+
+PAUSE_S = 1.0  # with no edit, before the work starts
+REST = 10  # times as long as the last round took, so that a large survey is not always being read
+
+
+class Tidier:
+    """Rewrites what follows from the reviews. It also finishes what a killed server left."""
+
+    def __init__(self, folder: Path, views: OpenViews) -> None:
+        self._folder, self._views = folder, views
+        self._lock, self._working = threading.Lock(), threading.Lock()
+        self._timer: threading.Timer | None = None
+        self._keys: set[str] = set()
+        self._pause_s = PAUSE_S
+        schedule = folder / SCHEDULE
+        written = schedule.stat().st_mtime if schedule.exists() else 0
+        for file in (folder / REVIEWS).glob("[!.]*.json"):
+            if file.stat().st_mtime > written:
+                self.later(file.stem)
+
+    def later(self, key: str | None = None) -> None:
+        """Note that the photo `key`, or something that all share, has changed."""
+        with self._lock:
+            self._keys.update([key] if key else [])
+            if self._timer:
+                self._timer.cancel()
+            self._timer = threading.Timer(self._pause_s, self.close)
+            self._timer.daemon = True
+            self._timer.start()
+
+    def close(self) -> None:
+        """Do now whatever is waiting."""
+        with self._working:
+            with self._lock:
+                timer, keys, self._timer, self._keys = self._timer, self._keys, None, set()
+            if timer:
+                timer.cancel()
+                started = time.monotonic()
+                self._write(keys)
+                self._pause_s = max(PAUSE_S, REST * (time.monotonic() - started))
+
+    def _write(self, keys: set[str]) -> None:
+        try:
+            survey = Survey(self._folder)
+            write_schedule(survey)
+        except (InputError, OSError) as error:  # such as a spreadsheet holding the file open
+            logging.getLogger(__name__).warning("crackline: %s not updated: %s", SCHEDULE, error)
+            return
+        for key in keys:
+            try:
+                record = survey.record(key)
+                Review(survey, record).redraw(self._views.get(survey, record))
+            except (InputError, OSError) as error:
+                logging.getLogger(__name__).warning("crackline: overlay not updated: %s", error)
