@@ -29,11 +29,13 @@ with needs("geo", "an orthomosaic"):
 MAX_PIXELS, MAX_SIDE_PX = 100 * 10**9, 1_000_000
 MAX_STORED_BLOCK_BYTES = 512 << 20  # one tile or strip of the file is always decoded whole
 CHUNK_PX = 1024  # the raster is read and cached in chunks of about this side
-CACHE_BYTES = 400 << 20  # of grey chunks: a row of detection windows, 80,000 px long
+CACHE_BYTES = 400 << 20  # of grey chunks: a row of detection windows, 70,000 px long
 GDAL_CACHE_BYTES = 128 << 20  # its default is a twentieth of the machine's memory
 EDGE_PX = 4  # resampling and JPEG darken the pixels beside no-data, so they go with it
 COLLAR_PX = 64  # pure black is undeclared no-data where it fills a square of this side
 BLANK = 255  # how no-data is shown
+
+_Chunk = tuple[Grey, Array | None]  # and a bit for each pixel with data, unless all have
 
 
 class Raster:
@@ -62,7 +64,7 @@ class Raster:
         self._chunk_px = (
             (self.size[0], max(self.overview_shrink, 128)) if in_strips else (CHUNK_PX, CHUNK_PX)
         )
-        self._chunks: OrderedDict[Box, tuple[Grey, Mask | None]] = OrderedDict()
+        self._chunks: OrderedDict[Box, _Chunk] = OrderedDict()
         self._cached_bytes = 0
         self._filling: Array | None = None
 
@@ -132,14 +134,16 @@ class Raster:
             grey[target] = chunk[source]
             if masked and has_data is not None:
                 valid = np.ones(grey.shape, bool) if valid is None else valid
-                valid[target] = has_data[source]
+                bits = np.unpackbits(has_data[source[0]], axis=1, count=chunk.shape[1])
+                valid[target] = bits.view(bool)[:, source[1]]
         return grey, valid
 
-    def _chunk(self, box: Box) -> tuple[Grey, Mask | None]:
+    def _chunk(self, box: Box) -> _Chunk:
         with self._lock:
             if box not in self._chunks:
                 pixels, valid = self._read(box)
-                self._chunks[box] = Photo(pixels).grey, valid
+                grey = Photo(pixels).grey.copy()  # or it would keep the alpha band alive
+                self._chunks[box] = grey, None if valid is None else np.packbits(valid, axis=1)
                 self._cached_bytes += _bytes(self._chunks[box])
                 if self._filling is not None:
                     small = _shown(pixels, valid, self.overview_shrink)
@@ -219,5 +223,5 @@ def _square(side: int) -> Array:
     return np.ones((side, side), np.uint8)
 
 
-def _bytes(chunk: tuple[Grey, Mask | None]) -> int:
-    return chunk[0].nbytes * (1 if chunk[1] is None else 2)
+def _bytes(chunk: _Chunk) -> int:
+    return sum(part.nbytes for part in chunk if part is not None)
