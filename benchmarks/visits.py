@@ -217,7 +217,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--split", choices=["test", "validation"], default="test")
-    parser.add_argument("--walls", type=int, default=12)
+    parser.add_argument("--walls", type=int, default=4, help="there are 12 test walls")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--photos", type=int, nargs="+", default=[20, 200], help="for many")
     parser.add_argument("--keep", type=Path, help="a new folder to leave the surveys in")

@@ -10,16 +10,18 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from crackline.survey.registration.features import DARK_LEVEL, grain
+from crackline.survey.registration.features import DARK_LEVEL, Features, grain
 from crackline.survey.registration.homography import mapped
 from crackline.values.arrays import Array, Grey, Mask, Points
 
 PATCH_PX, SEARCH_PX = 28, 5  # the search allows for lens distortion
-MOST_PATCHES = 120
-FEWEST_PATCHES = 6
+MOST_PATCHES = 240
+FEWEST_PATCHES, AMPLE_PATCHES = 6, 30
+MOSTLY_BUILT, WALL_CONTRAST = 0.35, 0.35
 GRAIN_PX = (0.9, 3.5)
 AGREES = 0.5  # the best correlation of unrelated patches is about 0.3
 RULED = 0.5  # the share of a patch's edges that run along two perpendicular directions
+BLANK = 0.3  # with this share of its patches bare, a wall counts as featureless
 NOISE_GAIN = 0.4  # of pixel noise, the most that is left in the grain
 MOST_NOISE_LEVELS = 0.8  # stronger grain is never written off as noise
 BORDER_LEVEL = 2  # the black that editors leave round a straightened photo
@@ -27,21 +29,27 @@ BORDER_LEVEL = 2  # the black that editors leave round a straightened photo
 
 @dataclass(frozen=True, eq=False)
 class Agreement:
-    """Patches of the overlap: where each is in both pictures, and what kind it is."""
+    """Patches of the overlap: where each is in both pictures, and what kind it is.
+
+    A `built` patch is ruled, or repeats within its photo, so it may be anywhere on a building.
+    """
 
     here: Points
     there: Points
     agrees: Mask
     textured: Mask
-    ruled: Mask
+    built: Mask
     contrast: Array
 
     @property
     def evidence(self) -> int:
         """The number of patches that prove the match; 0 if it is unproven or contradicted."""
-        irregular = self.textured & ~self.ruled
+        irregular = self.textured & ~self.built
+        if irregular.sum() < AMPLE_PATCHES and self.built.mean() > MOSTLY_BUILT:
+            # The overlap may be a single window, so only what is far fainter than its frame is wall.
+            irregular &= self.contrast < WALL_CONTRAST * np.median(self.contrast[self.built])
         if irregular.sum() < FEWEST_PATCHES:  # brickwork or tiles, ruled from edge to edge
-            proven = self.agrees.sum() >= 4 * FEWEST_PATCHES and self.agrees.mean() >= 0.85
+            proven = self.agrees.sum() >= 2 * AMPLE_PATCHES and self.agrees.mean() >= 0.9
             return FEWEST_PATCHES if proven else 0
         agrees, contrast = self.agrees[irregular], self.contrast[irregular]
         # Curtains and fittings are irregular too, but bolder than a wall.
@@ -50,8 +58,11 @@ class Agreement:
         return int(agrees.sum()) if proven else 0
 
 
-def agreement(coarse: Grey, fine: Grey, homography: Array, zoom: float) -> Agreement | None:
-    """Compare patches under a homography from `coarse` to `fine`, which enlarges by `zoom`."""
+def agreement(
+    first: Features, second: Features, homography: Array, zoom: float
+) -> Agreement | None:
+    """Compare patches under a homography from `first` to `second`, which enlarges by `zoom`."""
+    coarse, fine = first.grey, second.grey
     smooth = cv2.GaussianBlur(fine, (0, 0), zoom / 2.5) if zoom > 1.4 else fine
     size, flags = coarse.shape[::-1], cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
     warped = cv2.warpPerspective(
@@ -71,14 +82,13 @@ def agreement(coarse: Grey, fine: Grey, homography: Array, zoom: float) -> Agree
     levels = contrast * (_cut(coarse, origins, PATCH_PX).mean(axis=(1, 2)) + DARK_LEVEL)
     noise = min(NOISE_GAIN * max(_noise(coarse), _noise(fine)), MOST_NOISE_LEVELS)
     here = origins + (PATCH_PX - 1) / 2
-    return Agreement(
-        here,
-        mapped(homography, here + found[:, :2]),
-        agrees,
-        textured=agrees | (levels > noise),
-        ruled=np.maximum(_ruledness(patches), _ruledness(others)) > RULED,
-        contrast=contrast,
-    )
+    there, textured = mapped(homography, here + found[:, :2]), agrees | (levels > noise)
+    built = np.maximum(_ruledness(patches), _ruledness(others)) > RULED
+    built |= _is_near(here, first.repeats, PATCH_PX * 0.7)
+    built |= _is_near(there, second.repeats, PATCH_PX * 0.7 * zoom)
+    if textured.mean() < 1 - BLANK:  # no wall can gainsay the curtains here, so leave them out
+        built |= _is_near(here, here[built & textured], 2 * PATCH_PX)
+    return Agreement(here, there, agrees, textured, built, contrast)
 
 
 def best_shift(around: Array, patch: Array) -> tuple[float, float, float]:
@@ -97,6 +107,10 @@ def _summit(values: Array, peak: int) -> float:
         return place
     before, at, after = values[peak - 1 : peak + 2].tolist()
     return float(place + (after - before) / max(2 * (2 * at - before - after), 1e-9))
+
+
+def _is_near(points: Points, others: Points, reach_px: float) -> Mask:
+    return np.asarray((np.abs(points[:, None] - others).max(axis=2) <= reach_px).any(axis=1))
 
 
 def _shown(grey: Grey) -> Array:

@@ -5,26 +5,31 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from crackline.survey.registration.homography import resizing
+from crackline.survey.registration.homography import mapped, resizing
 from crackline.values.arrays import Array, Grey, Points
 
 WORK_PIXELS = 400_000  # photos are shrunk to this; finer grain does not survive a second shot
-MOST_FEATURES = 2000
+MOST_FEATURES = (1300, 600, 300)  # at full, half and quarter size
+FINEST_OCTAVE_PX = 3.6  # the size of SIFT's largest features before it halves the picture
 DARK_LEVEL = 12.0  # added before taking logs, so that noise in deep shade is not blown up
 FLAT_CONTRAST = 0.004  # fainter texture is noise, and is not amplified
+TWINS = 0.975  # on concrete, 99% of features have nothing above 0.95 like them
+SAME_SPOT_PX = 14
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
     """A shrunken photo with its SIFT features, the most prominent first.
 
-    `size` is the full photo's (columns, rows). `points` are in the pixels of `grey`.
+    `size` is the full photo's (columns, rows). `points` are in the pixels of `grey`, as
+    are `repeats`: the features that were set aside for having a twin in the same photo.
     """
 
     size: tuple[int, int]
     grey: Grey = field(repr=False)
     points: Points = field(repr=False)
     descriptors: Array = field(repr=False)
+    repeats: Points = field(repr=False)
 
     @property
     def from_full(self) -> Array:
@@ -35,13 +40,15 @@ class Features:
 def describe(grey: Grey, size: tuple[int, int] | None = None) -> Features:
     """The features of a photo. Give its full `size` if `grey` is a shrunken copy."""
     small = shrunk(grey)
-    found, descriptors = cv2.SIFT_create(
-        MOST_FEATURES, 3, 0.02, 10, 1.6, cv2.CV_8U, enable_precise_upscale=True
-    ).detectAndCompute(_levelled(small), None)
-    points = np.array([point.pt for point in found], np.float32).reshape(-1, 2)
-    order = np.argsort([-point.response * point.size for point in found], kind="stable")
-    descriptors = descriptors[order] if found else np.zeros((0, 128), np.uint8)
-    return Features(size or (grey.shape[1], grey.shape[0]), small, points[order], descriptors)
+    levels = [_features(small, level) for level in range(len(MOST_FEATURES))]
+    points, descriptors, strengths = map(np.concatenate, zip(*levels, strict=True))
+    order = np.argsort(-strengths, kind="stable")
+    points, descriptors = points[order], descriptors[order]
+    vectors, repeated = unit_vectors(descriptors), np.zeros(len(points), bool)
+    first, second = np.nonzero(vectors @ vectors.T > TWINS)
+    repeated[first[np.hypot(*(points[first] - points[second]).T) > SAME_SPOT_PX]] = True
+    full = size or (grey.shape[1], grey.shape[0])
+    return Features(full, small, points[~repeated], descriptors[~repeated], points[repeated])
 
 
 def shrunk(picture: Array) -> Array:
@@ -62,6 +69,23 @@ def unit_vectors(descriptors: Array) -> Array:
     """RootSIFT (Arandjelović and Zisserman, 2012): a dot product of these measures likeness."""
     values = descriptors.astype(np.float32)
     return np.sqrt(values / np.maximum(values.sum(axis=1, keepdims=True), 1))
+
+
+def _features(grey: Grey, level: int) -> tuple[Points, Array, Array]:
+    """Points, descriptors and strengths from the photo halved `level` times.
+
+    Each size is levelled on its own, so that a close-up halved looks like a view from further off.
+    """
+    size = [max(side >> level, 1) for side in grey.shape[::-1]]
+    sift = cv2.SIFT_create(MOST_FEATURES[level], 3, 0.02, 10, 1.6, cv2.CV_8U, True)
+    halved = cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
+    found, descriptors = sift.detectAndCompute(_levelled(halved), None)
+    if not found:
+        return np.zeros((0, 2)), np.zeros((0, 128), np.uint8), np.zeros(0)
+    x, y, size_px, response = np.array([(*each.pt, each.size, each.response) for each in found]).T
+    own = (size_px <= FINEST_OCTAVE_PX) | (level == len(MOST_FEATURES) - 1)
+    points = mapped(resizing(np.divide(grey.shape[::-1], size)), np.column_stack([x, y]))
+    return points[own], descriptors[own], (response * size_px * 1.3**level)[own]
 
 
 def _levelled(grey: Grey) -> Grey:

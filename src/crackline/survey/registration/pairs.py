@@ -15,7 +15,7 @@ RATIO = 0.87  # Lowe's test, looser than his 0.8 since every match is checked on
 FEWEST_MATCHES = 10
 FIT_PX = 2.5
 ATTEMPTS = 4  # repeated windows may fill the first few
-MOST_STRETCH = 4.0
+MOST_STRETCH = 12.0  # two views 35 degrees either side of square on come near this
 TIES = 12
 
 
@@ -81,13 +81,13 @@ def _checked(
     """The patches that agree, in the first photo and the second, compared at the coarser's size."""
     zoom = float(np.median(zoom_at(guess, points)))
     if zoom >= 1:
-        found = agreement(first.grey, second.grey, guess, zoom)
+        found = agreement(first, second, guess, zoom)
     else:
-        found = agreement(second.grey, first.grey, np.linalg.inv(guess), 1 / zoom)
+        found = agreement(second, first, np.linalg.inv(guess), 1 / zoom)
     if found is None:
         return None
     # A ruled patch slides along its edge, and a window is set back from the wall.
-    sure = found.agrees & ~found.ruled
+    sure = found.agrees & ~found.built
     sure = sure if sure.sum() >= FEWEST_MATCHES else found.agrees
     here, there = found.here[sure], found.there[sure]
     return (here, there, found) if zoom >= 1 else (there, here, found)

@@ -7,21 +7,23 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import cv2
+import numpy as np
 import simplejpeg
 
+from crackline.detect.onms import point_tree
 from crackline.survey.folder import Survey
 from crackline.survey.pictures import as_jpeg
 from crackline.survey.pixels import open_pixels
 from crackline.survey.registration.features import Features, describe, shrunk
 from crackline.survey.registration.layout import Layout, lay_out
 from crackline.survey.reviewed import reviewed
-from crackline.values.arrays import Array
+from crackline.values.arrays import Array, Points
 from crackline.values.camera import Position
 from crackline.values.crack import Crack
 from crackline.values.errors import InputError
@@ -32,7 +34,8 @@ from crackline.values.view import View
 Advance = Callable[[float], None]
 
 MOST_WORKERS = 4  # each holds a decoded photo
-OVERVIEW_PX = 2048
+OVERVIEW_PX = 2400
+FEW = 8  # so few photos each fill much of a wall's picture, and keep more detail for it
 SHARPEST_PX = 0.7  # no blur counts for less: the pixel itself is the limit
 DESCRIBING = 0.5  # its share of the time to place photos
 METRES_PER_DEGREE = 111_320
@@ -58,6 +61,14 @@ class Entry:
 
     def pixels(self) -> View:
         return open_pixels(self.survey, self.survey.record(self.key))
+
+    def crack_points_near(self, point: Points, reach_px: float) -> Points:
+        return np.asarray(self._tree.data[self._tree.query_ball_point(point, reach_px)])
+
+    @cached_property
+    def _tree(self) -> Any:
+        lines = [crack.lines.points for crack in self.cracks]
+        return point_tree(np.concatenate([np.zeros((0, 2)), *lines]))
 
     def may_overlap(self, other: "Entry") -> bool:
         """False where labels, or positions and scales, say that two photos are far apart."""
@@ -141,7 +152,9 @@ class Album(Sequence[Features]):
         rgb = view.rgb(OVERVIEW_PX)
         grey = view.photo.grey if view.photo else cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
         (self._scratch / str(index)).write_bytes(pickle.dumps(describe(grey, view.size)))
-        (self._scratch / f"{index}.jpg").write_bytes(as_jpeg(shrunk(rgb)))
+        (self._scratch / f"{index}.jpg").write_bytes(
+            as_jpeg(shrunk(rgb) if len(self) > FEW else rgb)
+        )
 
     def _load(self, index: int) -> Features:
         features: Features = pickle.loads((self._scratch / str(index)).read_bytes())

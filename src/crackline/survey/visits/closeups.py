@@ -46,7 +46,7 @@ def close_up(
         return save(_cut(pixels(photo), to_photo))
 
     shown = lines.moved_to(mapped(to_picture, lines.points))
-    inside = ((shown.points >= 0) & (shown.points <= np.subtract(SIZE, 1))).all(axis=1)
+    inside = np.minimum(shown.points, np.subtract(SIZE, 1) - shown.points).min(axis=1) >= 0
     return CloseUp(
         picture(*views[0]),
         picture(*views[1]),

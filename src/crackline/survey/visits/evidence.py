@@ -12,7 +12,7 @@ import shapely
 
 from crackline.detect.onms import point_tree
 from crackline.survey.registration.features import WORK_PIXELS
-from crackline.survey.registration.homography import mapped, resizing, zoom_at
+from crackline.survey.registration.homography import corners, mapped, resizing, zoom_at
 from crackline.survey.visits.patches import paired, resampled
 from crackline.survey.visits.reading import (
     OUT_OF_VIEW,
@@ -23,7 +23,7 @@ from crackline.survey.visits.reading import (
     presence,
 )
 from crackline.survey.visits.wall import PlacedWall, Whole
-from crackline.values.arrays import Array, Points
+from crackline.values.arrays import Array, Mask, Points
 from crackline.values.lines import Lines
 from crackline.values.view import View
 
@@ -37,11 +37,10 @@ WIDEST_PX = 24  # wider cracks are read at a lower resolution
 class Evidence:
     """What the other visit shows at each point of a crack. Sizes are in the wall's pixels.
 
-    `ours_px` and `theirs_px` are paired widths, NaN where either cannot be read, and `dips` the
-    two photos' line strengths. `grain_px` is the size of a pixel as compared, and `coarser` how
-    many times coarser the other photo was. `tone_px` is the error that tone may leave in a paired width.
-    `photos` holds ours and theirs, -1 if it has none, and
-    `shift_px` moves their photo onto ours.
+    `photos` holds ours and theirs, -1 if there is none, and `shift_px` moves theirs onto ours.
+    `ours_px` and `theirs_px` are paired widths, NaN where unread, and `tone_px` the error that tone
+    may leave in their difference. `dips` holds both photos' line strengths. `grain_px` is the size
+    of a pixel as compared, and `coarser` how many times coarser their photo was.
     """
 
     state: Array
@@ -67,16 +66,18 @@ class Evidence:
 
 @dataclass(frozen=True, eq=False)
 class Stretch:
-    """The points `at` of one crack that are read from one patch of one pair of photos."""
+    """The points `at` of one crack that are read from one patch, as lines on the wall."""
 
-    whole: Whole
     evidence: Evidence
     at: Array
+    lines: Lines
+    tangents: Points
+    width_px: float | None
 
     @property
-    def photos(self) -> tuple[int, int]:
-        ours, theirs = self.evidence.photos[self.at[0]].tolist()
-        return ours, theirs
+    def photos(self) -> list[int]:
+        """Ours and theirs."""
+        return list(self.evidence.photos[self.at[0]].tolist())
 
 
 def planned(
@@ -87,64 +88,84 @@ def planned(
     tree = shapely.STRtree([shapely.Polygon(theirs.outline(photo)) for photo in others])
     evidence, stretches = [], []
     for whole in wholes:
-        points = whole.crack.lines.points
+        lines, widths_px = whole.crack.lines, np.concatenate(whole.crack.widths_px)
         near = others[np.sort(tree.query(shapely.box(*whole.crack.box)))]
-        photos = np.column_stack([_traced_in(whole, ours), _best_view(points, near, theirs)])
-        evidence.append(Evidence.unread(photos))
-        stretches += [
-            Stretch(whole, evidence[-1], at) for at in _tiles(points, photos, ours, theirs)
-        ]
+        photos = np.column_stack([_traced_in(whole, ours), _best_view(lines.points, near, theirs)])
+        found, tangents = Evidence.unread(photos), lines.normals(3)[:, ::-1] * [1, -1]
+        evidence.append(found)
+        for at in _tiles(lines.points, photos, ours, theirs):
+            starts = np.flatnonzero(np.diff(at + lines.owner[at], prepend=-2) != 1)
+            runs = Lines(lines.points[at], np.diff(starts, append=len(at)))
+            known = widths_px[at][np.isfinite(widths_px[at])]
+            width_px = float(np.median(known)) if len(known) else whole.crack.width_px
+            stretches.append(Stretch(found, at, runs, tangents[at], width_px))
     return evidence, stretches
 
 
 def read(stretch: Stretch, wall: PlacedWall, pixels: Callable[[int], View]) -> None:
     """Fill in the stretch's evidence."""
-    crack, found, at = stretch.whole.crack, stretch.evidence, stretch.at
+    found, at, on_wall = stretch.evidence, stretch.at, stretch.lines.points
     ours, theirs = stretch.photos
-    on_wall = crack.lines.points[at]
     from_ours, from_theirs = (np.linalg.inv(wall.to_wall[photo]) for photo in (ours, theirs))
-    ours_px, theirs_px = (
-        1 / zoom_at(way, on_wall.mean(axis=0)) for way in (from_ours, from_theirs)
-    )
-    widths = np.concatenate(crack.widths_px)[at]
-    width_px = (
-        float(np.nanmedian(widths)) if np.isfinite(widths).any() else crack.width_px or ours_px
-    )
+    middle = on_wall.mean(axis=0)
+    ours_px, theirs_px = (float(1 / zoom_at(way, middle)) for way in (from_ours, from_theirs))
     # Our photo is left unresampled unless theirs is clearly coarser.
-    grain_px = max(theirs_px if theirs_px > 1.3 * ours_px else ours_px, width_px / WIDEST_PX)
-    width_px /= grain_px
+    grain_px = theirs_px if theirs_px > 1.3 * ours_px else ours_px
+    grain_px = max(grain_px, (stretch.width_px or 0) / WIDEST_PX)
+    width_px = (stretch.width_px or ours_px) / grain_px
 
-    to_patch = resizing(ours_px / grain_px) @ from_ours
-    points = mapped(to_patch, on_wall)
-    spans = np.maximum(np.ptp(points, axis=0) + 2 * (32 + 4 * width_px), LEAST_PATCH_PX)
-    origin = np.rint((points.min(axis=0) + points.max(axis=0) - spans) / 2)
-    to_patch, size = resizing(1, origin) @ to_patch, (int(spans[0]), int(spans[1]))
+    to_patch, size = _patch_round(on_wall, resizing(ours_px / grain_px) @ from_ours, width_px)
     from_patch = np.linalg.inv(to_patch)
-    patch, valid = resampled(pixels(ours).grey, from_ours @ from_patch, size)
-    groove = np.zeros(size[::-1], np.uint8)
-    whole_line = crack.lines.split(np.rint(mapped(to_patch, crack.lines.points)).astype(np.int32))
-    cv2.polylines(groove, whole_line, False, 1, round(11 + 2 * width_px))
     pair = paired(
-        patch,
-        valid,
+        *resampled(pixels(ours).grey, from_ours @ from_patch, size),
         pixels(theirs).grey,
         from_theirs @ from_patch,
         math.ceil(4 + _slack_px(wall, ours) / grain_px),
-        groove.view(bool),
+        _cracked(wall, (ours, theirs), to_patch, size, width_px),
     )
 
-    starts = np.flatnonzero(np.diff(at + crack.lines.owner[at], prepend=-2) != 1)
-    lines = Lines(points - origin, np.diff(starts, append=len(at)))
-    normals = crack.lines.moved_to(mapped(to_patch, crack.lines.points)).normals(3)[at]
+    lines = stretch.lines.moved_to(mapped(to_patch, on_wall))
+    along = mapped(to_patch, on_wall + stretch.tangents) - lines.points
+    normals = along[:, ::-1] * [-1, 1] / np.hypot(*along.T)[:, None]
     if pair.is_aligned or wall.error_px <= SURE_PX * grain_px:
         found.state[at], found.dips[at] = presence(pair, lines, normals, width_px)
         widths, tone_px = paired_widths(pair, lines, normals, width_px)
         widths[:, found.state[at] != PRESENT] = np.nan
-        found.ours_px[at], found.theirs_px[at] = widths * grain_px
+        # Our photo is squeezed in one direction if it is slanted.
+        across_px = zoom_at(from_patch, lines.points) ** 2 * np.hypot(*along.T)
+        found.ours_px[at], found.theirs_px[at] = widths * across_px
         found.tone_px[at] = tone_px * grain_px
     found.grain_px[at] = grain_px * math.hypot(1, pair.blur_px / 1.5)
     found.coarser[at] = grain_px / ours_px * math.hypot(1, max(pair.blur_px, 0))
     found.shift_px[at] = mapped(wall.to_wall[theirs] @ pair.to_theirs, lines.points) - on_wall
+
+
+def _patch_round(
+    on_wall: Points, to_frame: Array, width_px: float
+) -> tuple[Array, tuple[int, int]]:
+    """The homography to a patch of that frame with wall all round the points, and its size."""
+    points = mapped(to_frame, on_wall)
+    spans = np.maximum(np.ptp(points, axis=0) + 2 * (32 + 5 * width_px), LEAST_PATCH_PX)
+    origin = np.rint((points.min(axis=0) + points.max(axis=0) - spans) / 2)
+    return resizing(1, origin) @ to_frame, (int(spans[0]), int(spans[1]))
+
+
+def _cracked(
+    wall: PlacedWall, photos: Sequence[int], to_patch: Array, size: tuple[int, int], width_px: float
+) -> Mask:
+    """Where either photo has a crack. Evening out the contrast there would undo its growth."""
+    marks = np.zeros(size[::-1], np.uint8)
+    for photo in photos:
+        way = to_patch @ wall.to_wall[photo]
+        outline = mapped(np.linalg.inv(way), corners(size))
+        near = wall.entries[photo].crack_points_near(
+            outline.mean(axis=0), np.ptp(outline, axis=0).max()
+        )
+        points = np.rint(mapped(way, near)).astype(int)
+        x, y = points[((points >= 0) & (points < size)).all(axis=1)].T
+        marks[y, x] = 1
+    side = 2 * round(5 + width_px) + 1
+    return np.asarray(cv2.dilate(marks, np.ones((side, side), np.uint8)).view(bool))
 
 
 def _slack_px(wall: PlacedWall, photo: int) -> float:

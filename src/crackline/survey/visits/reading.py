@@ -53,7 +53,7 @@ def presence(
     absent = ~is_as_strong & (here - there > DIFFERS * max(differing, chance / 2))
     state = np.where(present, PRESENT, np.where(absent, ABSENT, UNCLEAR))
     across = offsets[np.abs(offsets) <= clear]
-    shown = sample_profiles(pair.valid.view(np.uint8), lines.points, normals, across).all(axis=1)
+    shown = sample_profiles(pair.valid.view(np.uint8), lines.points, normals, across).min(1) > 0
     return np.where(shown, state, UNCLEAR), np.column_stack([here, there]) * shown[:, None]
 
 

@@ -1,19 +1,14 @@
-"""A comparison in words, and as changes.csv."""
+"""A comparison as changes.csv."""
 
 import csv
 import io
 
 from crackline.survey.schedule import as_text
 from crackline.survey.visits.changes import (
-    Amount,
     Change,
     Comparison,
-    Reason,
     State,
-    Verdict,
-    Visit,
 )
-from crackline.values.units import Units
 
 COLUMNS = (
     *("source", "crack", "change", "reason", "not_seen_in", "before_source", "before_crack"),
@@ -25,11 +20,6 @@ COLUMNS = (
     ),
     *("compared_share", "elevation", "summary"),
 )
-_WHY = {
-    "out_of_view": "out of view in the {} photos",
-    "too_coarse": "the {} photos are too coarse to tell",
-    "absent": "absent from the {} photos, which would have shown it",
-}
 
 
 def changes_csv(comparison: Comparison) -> bytes:
@@ -41,33 +31,6 @@ def changes_csv(comparison: Comparison) -> bytes:
         row = _row(change) | {"elevation": comparison.walls[change.wall].name}
         writer.writerow({name: as_text(value) for name, value in row.items()})
     return text.getvalue().encode()
-
-
-def summary_of(
-    change: Verdict,
-    reason: Reason | None,
-    not_seen_in: Visit | None,
-    longer_by: Amount | None,
-    wider_by: Amount | None,
-    units: Units,
-) -> str:
-    """One sentence on a crack, for people."""
-    if reason:
-        return (
-            f"Not seen: {_WHY[reason].format('earlier' if not_seen_in == 'before' else 'later')}."
-        )
-    if change == "new" and longer_by:
-        return f"New, {longer_by.text(units)} long: the earlier photos show bare wall there."
-    grew = [
-        f"{word} by {amount.text(units)}"
-        for word, amount in (("wider", wider_by), ("longer", longer_by))
-        if amount and amount.is_real
-    ]
-    if grew:
-        return f"It is {' and '.join(grew)}."
-    if wider_by is None:
-        return "No change found; its width could not be compared."
-    return f"No growth found; its width differs by {wider_by.text(units, signed=True)}."
 
 
 def _row(change: Change) -> dict[str, object]:

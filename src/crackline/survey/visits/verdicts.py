@@ -58,8 +58,8 @@ def judge(crack: Crack, evidence: Evidence, traced: Mask, is_later: bool) -> Fin
     middle = _middle(in_view if in_view.any() else ~nothing)
     if not traced.any() and (reason := _why_missing(evidence)):
         if reason == "absent" and is_later:
-            longer = Difference(_length_px(crack, in_view), _tip_px(crack, evidence, in_view))
-            return Finding("new", None, longer, None, in_view, middle, share)
+            length = Difference(_length_px(crack, in_view), _tip_px(crack, evidence.grain_px))
+            return Finding("new", None, length, None, in_view, middle, share)
         return Finding("not_seen", reason, None, None, nothing, middle, share)
     wider, widest_at = _widening(evidence, 1 if is_later else -1)
     longer, grown = _growth(crack, evidence, traced) if is_later else (None, nothing)
@@ -91,17 +91,16 @@ def _growth(crack: Crack, evidence: Evidence, traced: Mask) -> tuple[Difference,
     may_be_new = (state != PRESENT) & (state != OUT_OF_VIEW)
     # A pit on the line of a new stretch is not the old crack.
     may_be_new |= (lines.blur(may_be_new.astype(float), 16) > 0.5) & (state == PRESENT)
-    run = np.cumsum(np.diff(may_be_new * (lines.owner + 1), prepend=0) != 0)
+    cuts = np.flatnonzero(np.diff(may_be_new * (lines.owner + 1), prepend=-1, append=-1))
     grown, variance = np.zeros(len(state), bool), 0.0
-    for number in np.unique(run[state == ABSENT]):
-        inside = run == number
-        bare = inside & (state == ABSENT)
-        tip_px = _tip_px(crack, evidence, inside)
-        is_sure = _length_px(crack, bare) > tip_px and bare.sum() >= inside.sum() / 3
-        if is_sure and (bare & ~traced).any():
-            grown |= inside & ~(traced & ~bare)
+    for run in map(slice, cuts[:-1], cuts[1:]):
+        if (bare := state[run] == ABSENT).mean() < 1 / 3 or not (bare & ~traced[run]).any():
+            continue
+        tip_px = _tip_px(crack, evidence.grain_px[run])
+        if lines.steps_px[run][bare].sum() > tip_px:
+            grown[run] = bare | ~traced[run]
             variance += tip_px**2
-    uncertainty_px = math.sqrt(variance) or _tip_px(crack, evidence, state != OUT_OF_VIEW)
+    uncertainty_px = math.sqrt(variance) or _tip_px(crack, evidence.grain_px)
     return Difference(_length_px(crack, grown), uncertainty_px), grown
 
 
@@ -135,9 +134,8 @@ def _widening(evidence: Evidence, sign: int) -> tuple[Difference | None, int]:
     return whole, telling
 
 
-def _tip_px(crack: Crack, evidence: Evidence, where: Mask) -> float:
-    grain_px = float(np.median(evidence.grain_px[where])) if where.any() else 1.0
-    return TIP_PX * grain_px + TIP_WIDTHS * (crack.width_px or 0)
+def _tip_px(crack: Crack, grain_px: Array) -> float:
+    return TIP_PX * float(np.median(grain_px)) + TIP_WIDTHS * (crack.width_px or 0)
 
 
 def _length_px(crack: Crack, where: Mask) -> float:

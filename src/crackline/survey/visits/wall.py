@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -54,8 +54,19 @@ class PlacedWall:
         moved = {photo: resizing(1, low + 0.5) @ matrix for photo, matrix in to_wall.items()}
         return cls(entries, moved, (columns, rows), error_px)
 
-    def only(self, photos: Iterable[int]) -> Self:
-        return replace(self, to_wall={p: self.to_wall[p] for p in photos if p in self.to_wall})
+    def as_seen_by(self, photos: Container[int]) -> Self:
+        """The same wall, turned as most of these photos are and in pixels as large as theirs."""
+        chosen = self.only(photos).to_wall or self.to_wall
+        rightward = np.array([[-1, 1, 1, -1] @ self.outline(photo) for photo in chosen]) @ [1, 1j]
+        quarters = np.bincount(np.rint(np.angle(rightward) / (np.pi / 2)).astype(int) % 4).argmax()
+        zoom = float(np.median([self.zoom(photo) for photo in chosen]))
+        quarter_back = np.array([[0, 1, 0], [-1, 0, 0], [0, 0, 1]])
+        way = np.linalg.matrix_power(quarter_back, int(quarters)) @ resizing(1 / zoom)
+        to_wall = {photo: way @ matrix for photo, matrix in self.to_wall.items()}
+        return self.framed(self.entries, to_wall, self.error_px / zoom)
+
+    def only(self, photos: Container[int]) -> Self:
+        return replace(self, to_wall={p: way for p, way in self.to_wall.items() if p in photos})
 
     def outline(self, photo: int) -> Points:
         return mapped(self.to_wall[photo], corners(self.entries[photo].size))
@@ -115,16 +126,18 @@ class PlacedWall:
             readings = _worst(
                 [self.entries[photo].cracks[index].readings for photo, index in parts]
             )
-            wholes.append(Whole(replace(merged.crack, scale=self.scale, readings=readings), parts))
+            grain_px = round(self.zoom(parts[0][0]), 3)
+            crack = replace(merged.crack, scale=self.scale, readings=readings, grain_px=grain_px)
+            wholes.append(Whole(crack, parts))
         return wholes
 
     def sighting(self, part: tuple[int, int]) -> Sighting:
         entry = self.entries[part[0]]
         return Sighting(entry.key, entry.source, part[1] + 1)
 
-    def picture(self, thumbnail: Callable[[int], Array]) -> Array:
+    def picture(self, thumbnail: Callable[[int], Array], longest_px: int = PICTURE_PX) -> Array:
         """An RGB mosaic of the whole wall, in which each photo fades out towards its edges."""
-        zoom = min(PICTURE_PX / max(self.size), 1)
+        zoom = min(longest_px / max(self.size), 1)
         size = np.maximum(np.rint(np.multiply(self.size, zoom)), 1).astype(int)
         total = np.full((*size[::-1], 4), [BARE_LEVEL] * 3 + [1], np.float32) * 1e-12
         for photo, to_wall in self.to_wall.items():
