@@ -61,7 +61,12 @@ def photo(seen: Reviewed, name: str, stamp: str, grading: Grading) -> Json:
         "size": size,
         "tiles": {"size": TILE_PX, "overlap": OVERLAP_PX, "top_level": top_level(size)},
         "threshold": seen.threshold,
-        "scale": scale and {"mm_per_px": scale.mm_per_px, "text": scale.describe(units)},
+        "scale": scale
+        and {
+            "mm_per_px": scale.mm_per_px,
+            "text": scale.describe(units),
+            "by_reviewer": scale is not record.found.scale,
+        },
         "finest": record.found.quality and seen.found.finest_text(units),
         "flags": [*record.found.flags, *filter(None, [clip and clip.stopped])],
         "state": seen.state,

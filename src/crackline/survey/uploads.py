@@ -33,7 +33,7 @@ def safe_name(name: str) -> PurePosixPath:
 
 
 def copy_in(survey: Survey, name: str, chunks: Iterable[bytes], size_bytes: int = 0) -> Path:
-    """Store a file in uploads/. Another file of that name is never replaced, nor the same doubled."""
+    """Store a file in uploads/. It never replaces another, and is never stored twice."""
     folder, relative = survey.folder / UPLOADS, safe_name(name)
     if size_bytes + SPARE_BYTES > shutil.disk_usage(survey.folder).free:
         raise InputError(f"{name}: the disk is nearly full; make room and add it again")

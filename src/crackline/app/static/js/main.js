@@ -1,0 +1,13 @@
+// Start the page. Each import wires up its own part; the tabs go first, to give the others room.
+
+import "./tabs.js";
+import "./dialogs/export.js";
+import "./dialogs/settings.js";
+import "./dialogs/surveys.js";
+import "./dropping.js";
+import "./keys.js";
+import "./photos/detail.js";
+import "./photos/header.js";
+import { sync } from "./sync.js";
+
+sync();

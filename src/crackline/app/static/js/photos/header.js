@@ -1,0 +1,38 @@
+// The bar over the photo: its name, scale and warnings, and the buttons for the photo as a whole.
+
+import { $, counted, el, fill, icon, press, sentence } from "../dom.js";
+import { on, state } from "../state.js";
+import { finishPhoto, undo } from "./decisions.js";
+import { stepPhoto } from "./library.js";
+import { edit } from "./session.js";
+import { useTool } from "./tools.js";
+
+function chips({ label, scale, flags, unapplied_steps }) {
+  const setScale = { onclick: () => useTool("scale"), title: scale?.text ?? "Sizes are in pixels until there is a scale" };
+  const adopt = {
+    onclick: () => edit({ action: "adopt" }),
+    title: "The file has changed since they were made. Apply them if it is still the same picture.",
+  };
+  return [
+    unapplied_steps > 0 && el("button.chip.warning", adopt, icon("warn"), `Apply ${counted(unapplied_steps, "earlier edit")}`),
+    label && el("span.chip", {}, icon("video"), sentence(label)),
+    el(scale ? "button.chip" : "button.chip.warning", setScale, icon("scale"), scale?.text.split(" ±")[0] ?? "Set a scale"),
+    ...flags.map((flag) => el("span.chip.warning", { title: flag }, icon("warn"), sentence(flag))),
+  ];
+}
+
+on("photo clicks", () => {
+  const { photo } = state;
+  Object.assign($("#photo-name"), { textContent: photo?.name ?? "", title: photo?.name ?? "" });
+  fill($("#photo-chips"), photo ? chips(photo) : []);
+  const isDone = photo?.state === "reviewed";
+  $("#finish").hidden = !photo;
+  $("#finish span").textContent = isDone ? "Reviewed" : photo?.undecided ? `Accept ${photo.undecided} and finish` : "Mark reviewed";
+  press($("#finish"), isDone);
+  $("#undo").disabled = !photo?.steps && !state.clicks.length;
+  $("#undo").title = `Undo ${photo?.last_action ?? ""} (Ctrl+Z)`;
+});
+$("#finish").onclick = () => state.photo.state === "reviewed" || finishPhoto();
+$("#undo").onclick = undo;
+$("#previous-photo").onclick = () => stepPhoto(-1);
+$("#next-photo").onclick = () => stepPhoto(1);

@@ -1,0 +1,39 @@
+// Keep up with the server: new photos, progress, and edits made in another tab or program.
+
+import { get } from "./api.js";
+import { set, state } from "./state.js";
+import { showContact } from "./saving.js";
+
+const BUSY_MS = 120;
+const IDLE_MS = 1500;
+let cursor = "";
+let timer;
+let round = Promise.resolve();
+
+async function fetchChanges() {
+  // The job first, so that the list is never behind a job that says it has ended.
+  const job = await get("api/job");
+  const changes = await get(`api/photos?cursor=${cursor}`);
+  const survey = !state.survey || changes.photos.length ? await get("api/survey") : state.survey;
+  let { rows } = state;
+  if (changes.photos.length || (changes.whole && rows.size)) {
+    rows = new Map([...(changes.whole ? [] : rows), ...changes.photos.map((row) => [row.key, row])]);
+  }
+  cursor = changes.cursor;
+  const isSame = JSON.stringify(survey) === JSON.stringify(state.survey);
+  set({ survey: isSame ? state.survey : survey, rows, pending: changes.pending, job });
+}
+
+/** Ask now, and go on asking. */
+export function sync() {
+  round = round.then(async () => {
+    const isAnswered = await fetchChanges().then(() => true, () => false);
+    showContact(isAnswered);
+    clearTimeout(timer);
+    const isBusy = isAnswered && (state.job.running || state.pending);
+    timer = setTimeout(() => document.hidden || sync(), isBusy ? BUSY_MS : IDLE_MS);
+  });
+  return round;
+}
+
+document.addEventListener("visibilitychange", () => document.hidden || sync());
