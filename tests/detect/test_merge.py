@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crackline.detect import merge
 from crackline.detect.merge import View, merge_views
 from crackline.values.crack import Crack
 
@@ -80,6 +81,18 @@ def test_a_direct_registration_overrules_the_way_through_the_wall():
         return np.array([[1, 0, 0], [0, 1, 50 * (i - j)], [0, 0, 1]])
 
     assert len(merge_views(views, between=between)) == 1
+
+
+def test_merging_in_lots_changes_nothing(monkeypatch):
+    lines = [wavy(left, left + 330, y) for left in range(20, 1200, 400) for y in (80, 220)]
+    views = [view(lines, 150 * step, error_px=step % 3) for step in range(8)] + [view([], 300)]
+    at_once = merge_views(views, min_views=2)
+    monkeypatch.setattr(merge, "CRACKS_AT_ONCE", 5)
+    in_lots = merge_views(views, min_views=2)
+    assert len(at_once) == 6
+    assert sorted((each.parts, each.crack.length_px) for each in in_lots) == sorted(
+        (each.parts, each.crack.length_px) for each in at_once
+    )
 
 
 def test_views_without_cracks_give_none():

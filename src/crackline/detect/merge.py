@@ -7,22 +7,26 @@ So a crack that is whole in any view stays whole, and one that runs through many
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
+from scipy.spatial import cKDTree
 
 from crackline.detect.onms import Ridge, components, point_tree
 from crackline.detect.trace import trace
 from crackline.values.arrays import Array, Mask, Points
 from crackline.values.crack import Crack
-from crackline.values.lines import Lines
+from crackline.values.lines import Lines, length_px
 from crackline.values.traced import STRENGTH
 
 TOLERANCE_PX = 12.0
 RIM_PX = 24.0  # this near its view's edge, a line lacks context and its profile may be cut
 CONFIDENCE_PERCENTILE = 90  # a view that holds only a crack's tip underrates the whole
+CRACKS_AT_ONCE = 200
 
 Between = Callable[[int, int], Array | None]
+Names = list[tuple[int, int]]  # of cracks: the view's index, and the crack's in that view
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +47,7 @@ class Merged:
     """
 
     crack: Crack
-    parts: list[tuple[int, int]]
+    parts: Names
 
     @property
     def view(self) -> int:
@@ -56,14 +60,54 @@ class Merged:
 
 @dataclass(frozen=True, eq=False)
 class _Points:
-    """Every view's lines end to end, in their own pixels, and what is known of each point."""
+    """Some cracks' lines end to end, in their own pixels, and what is known of each point."""
 
     lines: Lines
     view: Array
     crack: Array
     width_px: Array
     confidence: Array
-    spans: list[slice]  # of each view
+    spans: dict[int, slice]  # of each view
+
+
+class _Rig:
+    """How the views lie on one another. They are ranked from 0 for the best."""
+
+    def __init__(self, views: Sequence[View], tolerance_px: float, between: Between | None) -> None:
+        import shapely
+
+        self.views, self._tolerance_px, self._between = views, tolerance_px, between
+        self.rank = np.argsort(np.argsort([-view.quality for view in views], kind="stable"))
+        shapes = shapely.polygons([warped(outline(view.size), view.to_wall) for view in views])
+        pairs = shapely.STRtree(shapes).query(shapes).T
+        self.beside: list[list[int]] = [[] for _ in views]  # the best first, each view included
+        for i, j in pairs[np.argsort(self.rank[pairs[:, 1]], kind="stable")].tolist():
+            self.beside[i].append(j)
+
+    def carried(self, points: Points, i: int, j: int) -> Points:
+        """Points of view i, in the pixels of view j."""
+        across = self._between(i, j) if self._between else None
+        if across is None:
+            across = np.linalg.inv(self.views[j].to_wall) @ self.views[i].to_wall
+        return warped(points, across)
+
+    def twins(self, points: Points, width_px: Array, i: int, j: int, tree: cKDTree) -> Array:
+        """(m, 2) index pairs of these points of view i and their likes in `tree`, of view j."""
+        view, points = self.views[j], self.carried(points, i, j)
+        zoom = _zoom(np.divide([view.size], 2), view.to_wall)
+        reach_px = self._tolerance_px / zoom + np.nan_to_num(width_px) / 2
+        near = np.flatnonzero(_depth_px(points, view.size) >= -reach_px)
+        gap_px, twin = tree.query(points[near], distance_upper_bound=reach_px.max(initial=0))
+        return np.column_stack([near, twin])[gap_px <= reach_px[near]]
+
+    def on_wall(self, points: Points, i: int) -> Points:
+        """Points of view i, placed by the best view that holds each, whose lines they must meet."""
+        placed, left = warped(points, self.views[i].to_wall), np.arange(len(points))
+        for j in self.beside[i] if self._between else ():
+            there = self.carried(points[left], i, j)
+            held = _depth_px(there, self.views[j].size) >= RIM_PX
+            placed[left[held]], left = warped(there[held], self.views[j].to_wall), left[~held]
+        return placed
 
 
 def merge_views(
@@ -78,44 +122,74 @@ def merge_views(
     show in `min_views` views. `between(i, j)` may give a homography from view i to view j that
     is closer than their two ways to the wall.
     """
-    seen = _gathered(views)
-    if not len(seen.view):
+    if not any(len(view.cracks) for view in views):
         return []
-    on_wall, zoom = np.empty_like(seen.lines.points), np.empty(len(seen.view))
-    for view, span in zip(views, seen.spans, strict=True):
-        on_wall[span] = warped(seen.lines.points[span], view.to_wall)
-        zoom[span] = _zoom(seen.lines.points[span], view.to_wall)
-    twins = _twins(views, seen, zoom, tolerance_px, between)
+    rig = _Rig(views, tolerance_px, between)
+    merged = [each for names in _batches(rig) for each in _merged(rig, names, min_views)]
+    return sorted(merged, key=lambda each: -sum(map(length_px, each.crack.branches)))
+
+
+def _batches(rig: _Rig) -> Iterator[Names]:
+    """The views' cracks in lots that share no twins, so that memory does not grow with them."""
+    names = [(i, j) for i, view in enumerate(rig.views) for j in range(len(view.cracks))]
+    if len(names) <= CRACKS_AT_ONCE:
+        yield names
+        return
+    first = np.searchsorted([i for i, _ in names], np.arange(len(rig.views) + 1))
+
+    @lru_cache(maxsize=64)
+    def whole(i: int) -> tuple[_Points, cKDTree]:
+        seen = _gathered(rig.views, names[first[i] : first[i + 1]])
+        return seen, point_tree(seen.lines.points)
+
+    edges = [np.zeros((0, 2), int)]
+    for i, j in ((i, j) for i, beside in enumerate(rig.beside) for j in beside if i != j):
+        (here, _), (there, tree) = whole(i), whole(j)
+        a, b = rig.twins(here.lines.points, here.width_px, i, j, tree).T
+        pairs = np.unique((here.crack[a] + first[i]) * len(names) + there.crack[b] + first[j])
+        edges.append(np.column_stack(np.divmod(pairs, len(names))))
+    group = components(len(names), np.concatenate(edges))
+    lot = (np.cumsum(np.bincount(group)) // CRACKS_AT_ONCE)[group]
+    for number in np.unique(lot):
+        yield [names[index] for index in np.flatnonzero(lot == number)]
+
+
+def _merged(rig: _Rig, names: Names, min_views: int) -> Iterator[Merged]:
+    seen = _gathered(rig.views, names)
+    on_wall, widths_px = np.empty_like(seen.lines.points), seen.width_px.copy()
+    rank = rig.rank[seen.view]
+    for i, span in seen.spans.items():
+        view, points = rig.views[i], seen.lines.points[span]
+        on_wall[span] = rig.on_wall(points, i)
+        widths_px[span] *= _zoom(points, view.to_wall)
+        rank[span] += len(rig.views) * (_depth_px(points, view.size) < RIM_PX)
+    twins = _twins(rig, seen)
     confidence, agreed = _vote(seen, twins, min_views)
-    stand_in = _stand_ins(_ranks(views, seen), twins[agreed[twins].all(axis=1)])
+    stand_in = _stand_ins(rank, twins[agreed[twins].all(axis=1)])
 
     links = _links(seen)
-    links = stand_in[links[agreed[links].all(axis=1)]]
-    links = np.unique(np.sort(links[links[:, 0] != links[:, 1]], axis=1), axis=0)
-    kept, edges = np.unique(links, return_inverse=True)
-    edges, widths_px = edges.reshape(-1, 2), seen.width_px * zoom
-    unused = np.zeros(len(kept))
+    links = np.sort(stand_in[links[agreed[links].all(axis=1)]], axis=1)
+    links = np.unique(links[links[:, 0] != links[:, 1]] @ (len(rank), 1))
+    kept, edges = np.unique(np.column_stack(np.divmod(links, len(rank))), return_inverse=True)
+    edges, unused = edges.reshape(-1, 2), np.zeros(len(kept))
     # Tracing carries each point's strength along, so that column brings back the point's index.
     ridge = Ridge(on_wall[kept], kept, unused, np.nan_to_num(widths_px[kept]), unused)
     lines, crack = trace(ridge, edges)
-    group = np.full(len(seen.view), -1)
+    group = np.full(len(rank), -1)
     group[kept] = components(len(kept), edges)
-    parts = _parts(views, seen, group[stand_in], kept)
+    parts = _parts(names, seen, group[stand_in], kept)
 
-    merged = []
     branches = lines.split(lines.values[:, STRENGTH].astype(int))
-    for first, count in zip(
-        *np.unique(crack, return_index=True, return_counts=True)[1:], strict=True
-    ):
+    _, firsts, counts = np.unique(crack, return_index=True, return_counts=True)
+    for first, count in zip(firsts, counts, strict=True):
         own = branches[first : first + count]
-        points = np.concatenate(own)
+        chance = np.percentile(confidence[np.concatenate(own)], CONFIDENCE_PERCENTILE)
         whole = Crack(
             [on_wall[branch].round(2) for branch in own],
             [widths_px[branch].round(2) for branch in own],
-            round(float(np.percentile(confidence[points], CONFIDENCE_PERCENTILE)), 3),
+            round(float(chance), 3),
         )
-        merged.append(Merged(whole, parts[group[points[0]]]))
-    return sorted(merged, key=lambda each: -each.crack.length_px)
+        yield Merged(whole, parts[group[own[0][0]]])
 
 
 def warped(points: Points, homography: Array) -> Points:
@@ -130,18 +204,18 @@ def outline(size: Sequence[int]) -> Points:
     return np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * size - 0.5
 
 
-def _gathered(views: Sequence[View]) -> _Points:
-    cracks = [(index, crack) for index, view in enumerate(views) for crack in view.cracks]
-    sizes = np.array([sum(map(len, crack.branches)) for _, crack in cracks], int)
-    view = np.repeat(np.array([index for index, _ in cracks], int), sizes)
-    cuts = np.searchsorted(view, np.arange(len(views) + 1)).tolist()
+def _gathered(views: Sequence[View], names: Names) -> _Points:
+    cracks = [views[i].cracks[j] for i, j in names]
+    sizes = np.array([sum(map(len, crack.branches)) for crack in cracks], int)
+    view = np.repeat(np.array([i for i, _ in names], int), sizes)
+    present, starts, counts = np.unique(view, return_index=True, return_counts=True)
     return _Points(
-        Lines.of([branch for _, crack in cracks for branch in crack.branches]),
+        Lines.of([branch for crack in cracks for branch in crack.branches]),
         view,
         np.repeat(np.arange(len(cracks)), sizes),
-        np.concatenate([[], *(widths for _, crack in cracks for widths in crack.widths_px)]),
-        np.repeat([crack.confidence for _, crack in cracks], sizes),
-        [slice(cuts[index], cuts[index + 1]) for index in range(len(views))],
+        np.concatenate([[], *(widths for crack in cracks for widths in crack.widths_px)]),
+        np.repeat([crack.confidence for crack in cracks], sizes),
+        dict(zip(present.tolist(), map(slice, starts, starts + counts), strict=True)),
     )
 
 
@@ -151,32 +225,14 @@ def _zoom(points: Points, homography: Array) -> Array:
     return np.sqrt(np.abs(np.linalg.det(homography) / depth**3))
 
 
-def _overlapping(views: Sequence[View]) -> Iterator[tuple[int, int]]:
-    import shapely
-
-    shapes = shapely.polygons([warped(outline(view.size), view.to_wall) for view in views])
-    return ((i, j) for i, j in shapely.STRtree(shapes).query(shapes).T.tolist() if i != j)
-
-
-def _twins(
-    views: Sequence[View], seen: _Points, zoom: Array, tolerance_px: float, between: Between | None
-) -> Array:
+def _twins(rig: _Rig, seen: _Points) -> Array:
     """The (m, 2) pairs of a point and its like in another view."""
-    trees = [point_tree(seen.lines.points[span]) for span in seen.spans]
-    width_px = np.nan_to_num(seen.width_px)
+    trees = {i: point_tree(seen.lines.points[span]) for i, span in seen.spans.items()}
     pairs = [np.zeros((0, 2), int)]
-    for i, j in _overlapping(views):
-        here, there = seen.spans[i], seen.spans[j]
-        if not trees[i].n or not trees[j].n:
-            continue
-        direct = between(i, j) if between else None
-        across = np.linalg.inv(views[j].to_wall) @ views[i].to_wall if direct is None else direct
-        points = warped(seen.lines.points[here], across)
-        reach_px = tolerance_px / zoom[there].mean() + width_px[here] / 2
-        near = np.flatnonzero(_depth_px(points, views[j].size) >= -reach_px)
-        gap_px, twin = trees[j].query(points[near], distance_upper_bound=reach_px.max())
-        found = gap_px <= reach_px[near]
-        pairs.append(np.column_stack([near[found] + here.start, twin[found] + there.start]))
+    for i, here in seen.spans.items():
+        for j in (j for j in rig.beside[i] if j != i and j in trees):
+            found = rig.twins(seen.lines.points[here], seen.width_px[here], i, j, trees[j])
+            pairs.append(found + np.array([here.start, seen.spans[j].start]))
     return np.concatenate(pairs)
 
 
@@ -199,14 +255,6 @@ def _vote(seen: _Points, twins: Array, needed: int) -> tuple[Array, Mask]:
     total = np.bincount(lines.owner, agreed)[lines.owner]
     gap = (before > 0) & (before < total) & (2 * total >= lines.counts[lines.owner])
     return confidence, agreed | gap
-
-
-def _ranks(views: Sequence[View], seen: _Points) -> Array:
-    """0 for the inside of the best view, and so on; then the views' rims in the same order."""
-    rank = np.argsort(np.argsort([-view.quality for view in views], kind="stable"))[seen.view]
-    for view, span in zip(views, seen.spans, strict=True):
-        rank[span] += len(views) * (_depth_px(seen.lines.points[span], view.size) < RIM_PX)
-    return rank
 
 
 def _stand_ins(rank: Array, twins: Array) -> Array:
@@ -236,15 +284,12 @@ def _links(seen: _Points) -> Array:
     return np.concatenate(links)
 
 
-def _parts(
-    views: Sequence[View], seen: _Points, group: Array, kept: Array
-) -> dict[int, list[tuple[int, int]]]:
+def _parts(names: Names, seen: _Points, group: Array, kept: Array) -> dict[int, Names]:
     """For each group of points, the views' cracks that lie in it, the most used first."""
-    names = [(i, j) for i, view in enumerate(views) for j in range(len(view.cracks))]
     used = np.bincount(seen.crack[kept], minlength=len(names))
     placed = np.unique(seen.crack[group >= 0] * len(group) + group[group >= 0])
     pairs = np.column_stack(np.divmod(placed, len(group))).tolist()
-    parts: dict[int, list[tuple[int, int]]] = {}
+    parts: dict[int, Names] = {}
     for crack, own in sorted(pairs, key=lambda pair: -used[pair[0]]):
         parts.setdefault(own, []).append(names[crack])
     return parts

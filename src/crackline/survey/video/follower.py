@@ -1,6 +1,7 @@
 """Cut a run of frames into shots, and inspect each shot's keyframes."""
 
 from collections import deque
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -34,7 +35,7 @@ class Keyframe:
 
     number: int
     time_s: float
-    candidates: list[Crack]
+    candidates: Sequence[Crack]
     box: tuple[int, int, int, int]
     quality: Quality | None
     model: str
@@ -127,13 +128,12 @@ class Follower:
         photo = frame.photo()
         found = frame.found or detect(photo, self._settings)
         heat = cv2.dilate(found.heat, np.ones((2, 2), np.uint8), anchor=(0, 0))
-        store.put_pictures(key, photo.stored, cv2.resize(heat, -(-np.array(frame.size) // HEAT_PX)))
+        heat = cv2.resize(heat, -(-np.array(frame.size) // HEAT_PX))
+        cracks = store.put_inspected(key, photo.stored, heat, found.candidates)
         box = (
             (0, 0, *frame.size) if photo.valid is None else cv2.boundingRect(photo.valid.view("u1"))
         )
-        return Keyframe(
-            frame.number, frame.time_s, found.candidates, box, found.quality, found.model
-        )
+        return Keyframe(frame.number, frame.time_s, cracks, box, found.quality, found.model)
 
 
 def detect(photo: Photo, settings: Settings) -> Inspection:

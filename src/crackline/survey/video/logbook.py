@@ -32,7 +32,11 @@ class Logbook:
 
     def __init__(self, survey: Survey, name: str, settings: Settings, log: FlightLog) -> None:
         self._survey, self._settings, self._log = survey, settings, log
-        self.folder = _new_folder(survey, name)
+        safe = re.sub(r"[^\w.-]+", " ", name if "://" in name else PurePath(name).name)[:60].strip(
+            " ."
+        )
+        self.folder = _new_folder(survey, safe)
+        self._source = self.folder / (safe or "camera")  # only a name: the video is not recorded
         self._follower = Follower(settings)
         self._saver = ThreadPoolExecutor(1)
         self._saving: Future[None] | None = None
@@ -83,11 +87,11 @@ class Logbook:
 
     def _save(self, take: Take, ended: bool) -> None:
         began = time.monotonic()
-        for shot in shots_of(take, self._next_shot, self.folder, self._settings, self._log):
+        for shot in shots_of(take, self._next_shot, self._source, self._settings, self._log):
             # There is no file to hash. Decisions made on a mosaic hold while it keeps its place.
             place = f"{self.folder.name} {shot.clip.shot} {shot.clip.stills[0].to_frame}"
             sha256 = hashlib.sha256(place.encode()).hexdigest()
-            save_shot(self._survey, self.folder / "video", sha256, shot, self._settings)
+            save_shot(self._survey, self._source, sha256, shot, self._settings)
             self._cracks[shot.clip.shot] = len(shot.found.cracks)
         if ended:
             self._next_shot = max(self._cracks) + 1
@@ -97,8 +101,7 @@ class Logbook:
 
 
 def _new_folder(survey: Survey, name: str) -> Path:
-    safe = re.sub(r"[^\w.-]+", " ", name if "://" in name else PurePath(name).name)[:60].strip(" .")
-    stem = f"{time.strftime('%Y-%m-%d %H.%M.%S')} {safe}".strip()
+    stem = f"{time.strftime('%Y-%m-%d %H.%M.%S')} {name}".strip()
     with survey.lock("live"):
         names = (stem if number == 1 else f"{stem} ({number})" for number in count(1))
         folders = (survey.own_folder("live") / each for each in names)
