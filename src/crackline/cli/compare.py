@@ -47,7 +47,8 @@ def run(
         found = compare(before, after, progress=lambda share: show(share, 1))
     for change in found.changes[:SHOWN]:
         if (state := change.after or change.before) and change.change != "unchanged":
-            print(f"{printable(state.seen.source)}, crack {state.seen.number}: {change.summary}")
+            source = printable(state.seen.source) + ("" if change.after else " (earlier)")
+            print(f"{source}, crack {state.seen.number}: {change.summary}")
     counts = ", ".join(f"{count} {verdict}" for verdict, count in found.counts.items())
     print(f"Cracks: {counts.replace('_', ' ')}.")
     for survey, photos in ((before, found.unmatched_before), (after, found.unmatched_after)):

@@ -46,7 +46,7 @@ class Agreement:
         """The number of patches that prove the match; 0 if it is unproven or contradicted."""
         irregular = self.textured & ~self.built
         if irregular.sum() < AMPLE_PATCHES and self.built.mean() > MOSTLY_BUILT:
-            # The overlap may be a single window, so only what is far fainter than its frame is wall.
+            # The overlap may be one window, so only what is far fainter than its frame is wall.
             irregular &= self.contrast < WALL_CONTRAST * np.median(self.contrast[self.built])
         if irregular.sum() < FEWEST_PATCHES:  # brickwork or tiles, ruled from edge to edge
             proven = self.agrees.sum() >= 2 * AMPLE_PATCHES and self.agrees.mean() >= 0.9

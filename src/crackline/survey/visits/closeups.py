@@ -1,36 +1,45 @@
 """Aligned pictures of one crack in both visits."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from crackline.survey.registration.homography import mapped, resizing, zoom_at
+from crackline.survey.registration.homography import corners, mapped, resizing, zoom_at
 from crackline.survey.visits.changes import CloseUp
 from crackline.survey.visits.patches import warped, window_of
 from crackline.survey.visits.wall import BARE_LEVEL, PlacedWall
 from crackline.values.arrays import Array, Mask, Points
 from crackline.values.lines import Lines
+from crackline.values.scale import Scale
 from crackline.values.view import View
 
 SIZE = (640, 480)
 MOST_ENLARGED, MOST_SHRUNK = 2.0, 2.0  # a hairline must still show
+MOST_PHOTOS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """One visit's photos, the one to show (-1 for none), and the shift that aligns that one."""
+
+    wall: PlacedWall
+    photo: int
+    shift_px: Points
 
 
 def close_up(
-    wall: PlacedWall,
     lines: Lines,
     grown: Mask,
     at: Points,
-    views: tuple[tuple[int, Points], tuple[int, Points]],
+    sides: tuple[Side, Side],
     pixels: Callable[[int], View],
     save: Callable[[Array], str],
+    scale: Scale | None,
 ) -> CloseUp:
-    """The wall round the point `at`, from the earlier and the later of `views`.
-
-    A view is a photo, or -1 for none, and the shift on the wall that brings it onto the lines.
-    """
+    """The wall round the point `at`, as the earlier and the later visit saw it."""
     subject = lines.points[grown] if grown.any() else lines.points
-    finest_px = min(wall.zoom(photo) for photo, _ in views if photo >= 0)
+    finest_px = min(side.wall.zoom(side.photo) for side in sides if side.photo >= 0)
     fitting = (np.divide(SIZE, 1.4 * np.ptp(subject, axis=0) + 1)).min()
     zoom = float(np.clip(fitting, 1 / (MOST_SHRUNK * finest_px), MOST_ENLARGED / finest_px))
     if zoom <= fitting:
@@ -39,19 +48,16 @@ def close_up(
         zoom = 1 / finest_px  # it does not fit anyway, so show a part of it at full detail
     to_picture = resizing(zoom, at - np.divide(SIZE, 2 * zoom))
 
-    def picture(photo: int, shift_px: Points) -> str | None:
-        if photo < 0:
-            return None
-        to_photo = np.linalg.inv(to_picture @ resizing(1, shift_px) @ wall.to_wall[photo])
-        return save(_cut(pixels(photo), to_photo))
-
+    before, after = (
+        save(_picture(side, to_picture, pixels)) if side.photo >= 0 else None for side in sides
+    )
     shown = lines.moved_to(mapped(to_picture, lines.points))
     inside = np.minimum(shown.points, np.subtract(SIZE, 1) - shown.points).min(axis=1) >= 0
     return CloseUp(
-        picture(*views[0]),
-        picture(*views[1]),
+        before,
+        after,
         SIZE,
-        wall.scale.mm_per_px / zoom if wall.scale else None,
+        scale.mm_per_px / zoom if scale else None,
         runs(shown, inside),
         runs(shown, inside & grown),
     )
@@ -64,10 +70,22 @@ def runs(lines: Lines, keep: Mask) -> list[Points]:
     return [points for points, kept in pieces if len(points) > 1 and kept[0]]
 
 
-def _cut(view: View, to_photo: Array) -> Array:
-    box = window_of(to_photo, SIZE, view.size)
-    shrink = max(int(zoom_at(to_photo, np.divide(SIZE, 2))), 1)
-    rgb = warped(view.window(box, shrink), resizing(1 / shrink, box[:2]) @ to_photo, SIZE)
-    there = mapped(to_photo, np.indices(SIZE).T.astype(np.float32))
-    rgb[((there < -0.5) | (there > np.subtract(view.size, 0.5))).any(axis=2)] = BARE_LEVEL
+def _picture(side: Side, to_picture: Array, pixels: Callable[[int], View]) -> Array:
+    """The side's photo, with its neighbours where it ends."""
+    box = mapped(np.linalg.inv(to_picture), corners(SIZE))[[0, 2]].ravel().tolist()
+    rgb, places = np.full((*SIZE[::-1], 3), BARE_LEVEL, np.uint8), np.indices(SIZE).T
+    bare, used = np.ones(SIZE[::-1], bool), 0
+    for photo in [side.photo, *side.wall.showing(box)]:
+        shift = resizing(1, side.shift_px * (photo == side.photo))
+        to_photo = np.linalg.inv(to_picture @ shift @ side.wall.to_wall[photo])
+        there, size = mapped(to_photo, places[bare]), side.wall.entries[photo].size
+        fills = bare.copy()
+        fills[bare] = np.minimum(there, np.subtract(size, 1) - there).min(axis=1) >= -0.5
+        if used < MOST_PHOTOS and fills.mean() > 0.01:
+            left, top, *_ = window = window_of(to_photo, SIZE, size)
+            shrink = max(int(zoom_at(to_photo, np.divide(SIZE, 2))), 1)
+            to_window = resizing(1 / shrink, (left, top)) @ to_photo
+            cut = warped(pixels(photo).window(window, shrink), to_window, SIZE)
+            np.copyto(rgb, cut, where=fills[..., None])
+            bare, used = bare & ~fills, used + 1
     return rgb

@@ -12,7 +12,7 @@ from crackline.survey.pictures import as_jpeg
 from crackline.survey.visits import stored
 from crackline.survey.visits.album import Advance, Album, album_of, entries_of
 from crackline.survey.visits.changes import CloseUp, Comparison, Verdict, Wall
-from crackline.survey.visits.closeups import close_up
+from crackline.survey.visits.closeups import Side, close_up
 from crackline.survey.visits.elevation import Unplaced
 from crackline.survey.visits.evidence import read
 from crackline.survey.visits.pairing import Case, cases_of
@@ -146,8 +146,12 @@ def _close_ups(
     ):
         (case, finding), (ours, theirs) = judged[place], photos[place]
         lines, at = case.whole.crack.lines, finding.telling
-        own, other = (ours, np.zeros(2)), (theirs, case.evidence.shift_px[at])
-        views = (other, own) if case.after else (own, other)
-        wall = sites[case.wall].wall
-        made[place] = close_up(wall, lines, finding.grown, lines.points[at], views, pixels, save)
+        site = sites[case.wall]
+        halves = site.halves[::-1] if case.after else site.halves
+        own = Side(halves[0], ours, np.zeros(2))
+        other = Side(halves[1], theirs, case.evidence.shift_px[at])
+        sides = (other, own) if case.after else (own, other)
+        made[place] = close_up(
+            lines, finding.grown, lines.points[at], sides, pixels, save, site.wall.scale
+        )
     return made

@@ -8,7 +8,6 @@ from typing import Self
 
 import cv2
 import numpy as np
-import shapely
 
 from crackline.detect.onms import point_tree
 from crackline.survey.registration.features import WORK_PIXELS
@@ -84,12 +83,10 @@ def planned(
     wholes: Sequence[Whole], ours: PlacedWall, theirs: PlacedWall
 ) -> tuple[list[Evidence], list[Stretch]]:
     """Each crack's evidence, still unread, and the stretches to read for it."""
-    others = np.array(sorted(theirs.to_wall, key=lambda photo: -theirs.detail(photo)), int)
-    tree = shapely.STRtree([shapely.Polygon(theirs.outline(photo)) for photo in others])
     evidence, stretches = [], []
     for whole in wholes:
         lines, widths_px = whole.crack.lines, np.concatenate(whole.crack.widths_px)
-        near = others[np.sort(tree.query(shapely.box(*whole.crack.box)))]
+        near = theirs.showing(whole.crack.box)
         photos = np.column_stack([_traced_in(whole, ours), _best_view(lines.points, near, theirs)])
         found, tangents = Evidence.unread(photos), lines.normals(3)[:, ::-1] * [1, -1]
         evidence.append(found)
@@ -184,11 +181,11 @@ def _traced_in(whole: Whole, wall: PlacedWall) -> Array:
     return np.asarray(owner[point_tree(np.concatenate(lines)).query(whole.crack.lines.points)[1]])
 
 
-def _best_view(points: Points, photos: Array, wall: PlacedWall) -> Array:
+def _best_view(points: Points, photos: Sequence[int], wall: PlacedWall) -> Array:
     """For each point, the first of `photos` that shows it well inside, else at all, else -1."""
     best = np.full(len(points), -1)
     for rim_px in (RIM_PX, 4 * RIM_PX):
-        for photo in photos[::-1].tolist():
+        for photo in reversed(photos):
             there = mapped(np.linalg.inv(wall.to_wall[photo]), points)
             inside = (there >= rim_px) & (there < np.subtract(wall.entries[photo].size, rim_px))
             best[inside.all(axis=1)] = photo

@@ -17,7 +17,7 @@ from crackline.values.scale import Scale
 
 ASSUMED_MM = {"storey": 3000.0, "bay": 6000.0}
 PARTS = 4  # along the longer side, where nothing says how large a storey is
-SLIVER = 0.1  # a last band narrower than this share of the others joins its neighbour
+SLIVER = 0.25  # a last band narrower than this share of the others joins its neighbour
 LEAST_GAP = 1e-4  # of one photo's area
 LEAST_SHARE = 0.05  # of a cell, for a gap to be said to lie in it
 

@@ -9,6 +9,7 @@ from typing import Self
 
 import cv2
 import numpy as np
+import shapely
 
 from crackline.detect.merge import View, merge_views
 from crackline.survey.registration.homography import centre, corners, mapped, resizing, zoom_at
@@ -71,6 +72,16 @@ class PlacedWall:
     def outline(self, photo: int) -> Points:
         return mapped(self.to_wall[photo], corners(self.entries[photo].size))
 
+    def showing(self, box: Sequence[float]) -> list[int]:
+        """The photos that may show part of the box x1, y1, x2, y2, the best view first."""
+        photos, outlines = self._outlines
+        return [photos[index] for index in sorted(outlines.query(shapely.box(*box)))]
+
+    @cached_property
+    def _outlines(self) -> tuple[list[int], shapely.STRtree]:
+        photos = sorted(self.to_wall, key=lambda photo: -self.detail(photo))
+        return photos, shapely.STRtree([shapely.Polygon(self.outline(photo)) for photo in photos])
+
     def zoom(self, photo: int) -> float:
         """The wall's pixels to one of the photo's, at its centre."""
         return float(zoom_at(self.to_wall[photo], centre(self.entries[photo].size)))
@@ -91,7 +102,8 @@ class PlacedWall:
     def label(self) -> str:
         """What most of its photos are filed under, if anything."""
         filed = Counter(self.entries[photo].folder for photo in self.to_wall)
-        return filed.most_common(1)[0][0]
+        del filed[""]
+        return max(filed, key=filed.__getitem__, default="")
 
     @cached_property
     def scale(self) -> Scale | None:
