@@ -11,12 +11,14 @@ import numpy as np
 from crackline.detect.find import distinct, find
 from crackline.detect.network import load_network
 from crackline.geometry.centring import measured, measured_along
+from crackline.geometry.distance import from_range_finder
 from crackline.geometry.profiles import snap
 from crackline.geometry.quality import assess
 from crackline.geometry.scaling import scaled
 from crackline.sources.metadata import camera_of
 from crackline.sources.options import scaling_of
 from crackline.sources.photos import ImageLike, as_photo
+from crackline.sources.tiffs import read_orthomosaic
 from crackline.values.arrays import Points
 from crackline.values.crack import Crack
 from crackline.values.enhancement import Enhancement
@@ -55,7 +57,9 @@ def inspect(
     scaling = scaling_of(mm_per_px, marker_mm, distance, bearing, scale=scale)
     file = None if model is None else Path(model)
     settings = Settings(scaling, threshold, enhancement or Enhancement(), file, device=device)
-    return inspect_photo(as_photo(image), None, settings)
+    photo, map_scale = read_orthomosaic(image) or (as_photo(image), None)
+    found = inspect_photo(photo, None, settings)
+    return replace(found, scale=map_scale) if map_scale and not found.scale else found
 
 
 def inspect_photo(
@@ -72,7 +76,9 @@ def inspect_photo(
         settings.threshold,
         camera=camera_of(photo),
         quality=assess(photo.grey, photo.valid),
-        filled=1.0 if photo.valid is None else np.count_nonzero(photo.valid) / photo.valid.size,
+        filled=1.0
+        if photo.valid is None
+        else float(np.count_nonzero(photo.valid) / photo.valid.size),
     )
     return scaled(found, path, settings.scaling, earlier, lambda: photo.grey)
 
@@ -97,7 +103,12 @@ def measure(
     does, its widths are None.
     """
     scale = scaling_of(mm_per_px, scale=scale).scale
-    photo = cast(View, image) if hasattr(image, "grey") else as_photo(image)
+    photo: View | Photo
+    if hasattr(image, "window"):
+        photo = cast(View, image)
+    else:
+        photo, map_scale = read_orthomosaic(image) or (as_photo(image), None)
+        scale = scale or map_scale or from_range_finder(camera_of(photo), photo.size)
     points, width_px = snap(photo.grey, _checked(line, photo.size), SNAP_REACH_PX, SNAP_WIDTHS_PX)
     return replace(measured_along(photo.grey, points, width_px), scale=scale)
 

@@ -61,7 +61,7 @@ class ScaleOptions:
 @Parameter(name="*", group="Grading")
 @dataclass(frozen=True)
 class GradingOptions:
-    """How cracks are graded and shown. The survey remembers each.
+    """How cracks are graded and shown.
 
     Parameters
     ----------

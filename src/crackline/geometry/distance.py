@@ -7,14 +7,20 @@ import numpy as np
 from crackline.values.camera import Camera
 from crackline.values.scale import SQUARE_ON, Scale
 
+RANGE_FINDER = "range finder"
+
 # Halves of 90% intervals.
 TYPED_DISTANCE = 0.03  # as a share
-RANGE_FINDER_M = 0.2  # what DJI states for its range finders at short range
+RANGE_FINDER_M = 0.2
 UNKNOWN_SLANT = 0.12  # a view that is 20 degrees off square moves the scale by about this share
 PITCH_DEG, COMPASS_DEG = 2.0, 5.0  # the wall's own lean included
 
 STEEPEST_DEG = 65.0  # a camera that points more steeply is looking at a roof, a deck or a soffit
 LEVEL_DEG = 0.5
+
+
+def from_range_finder(camera: Camera, size: tuple[int, int]) -> Scale | None:
+    return from_distance(camera, size, camera.range_m, RANGE_FINDER) if camera.range_m else None
 
 
 def from_distance(
@@ -44,7 +50,7 @@ def from_distance(
     pitch, turn = math.radians(pitch_deg), math.radians(turn_deg or 0)
     uncertainty = math.hypot(
         camera.focal_uncertainty,
-        RANGE_FINDER_M / distance_m if source == "range finder" else TYPED_DISTANCE,
+        RANGE_FINDER_M / distance_m if source == RANGE_FINDER else TYPED_DISTANCE,
         (camera.focal_mm or 0) / 1000 / distance_m,  # a lens focused close is not a pinhole
         math.tan(pitch) * math.radians(PITCH_DEG),
         UNKNOWN_SLANT

@@ -12,6 +12,7 @@ SWERVE_COST = 0.08  # of one sample sideways, against the best response in the b
 STRAY_COST = 0.6  # the share lost at the edge of the band: of two cracks, the nearer is meant
 STAIN_CONTRAST = 0.12  # what a wide bar must have beyond a narrow one, not to be a stain
 UNEVEN_COST = 0.5
+STRETCH_ROWS, MOST_STRETCHES = 4, 32
 PALE_WEIGHT, PALE_CONTRAST = 0.5, 0.02  # most cracks are dark, often with a pale lip
 
 
@@ -63,26 +64,37 @@ def snap(image: Pixels, line: Points, reach_px: float, widths_px: Array) -> tupl
     strip = sample_profiles(image, guide.points, normals, np.arange(-side, side + 1.0))
     strip = cv2.blur(strip, (1, 3))
     band = slice(side - reach, side + reach + 1)
-    level = max(float(np.median(strip[:: 1 + len(strip) // 64])), 1)
     nearness = 1 - STRAY_COST * np.linspace(-1, 1, 2 * reach + 1, dtype=np.float32) ** 2
-
-    def promise(trial: tuple[Array, float, bool]) -> float:
-        response, width, is_pale = trial
-        contrast = float(cv2.blur(response, (1, 5)).max(axis=1).mean()) / level
-        doubt = STAIN_CONTRAST * np.interp(np.log2(width), (1, 3.5), (0, 1))
-        return float(
-            PALE_WEIGHT * (contrast - doubt) - PALE_CONTRAST if is_pale else contrast - doubt
-        )
-
-    trials = (
-        (response[:, band] * nearness, width, is_pale)
-        for width in widths_px
-        for is_pale, response in zip((False, True), _bar_responses(strip, width), strict=True)
-    )
-    response, width, _ = max(trials, key=promise)
+    width, is_pale = _likeliest_bar(strip, widths_px, band, nearness)
+    response = _bar_responses(strip, width)[is_pale][:, band] * nearness
     response = response / max(response.max(axis=1).mean(), 1e-3)
     shift_px = guide.blur(_best_path(response) - float(reach), 4)
     return guide.points + normals * shift_px[:, None], float(width)
+
+
+def _likeliest_bar(
+    strip: Array, widths_px: Array, band: slice, nearness: Array
+) -> tuple[float, bool]:
+    """The width of the bar that stands out most in short stretches, and whether it is pale."""
+    rows = min(len(strip), STRETCH_ROWS)
+    tops = np.linspace(0, len(strip) - rows, min(len(strip) // rows, MOST_STRETCHES)).astype(int)
+    some = strip[(tops[:, None] + np.arange(rows)).ravel()]
+    level, trials = max(float(np.median(some)), 1), []
+    for width in widths_px.tolist():
+        doubt = STAIN_CONTRAST * np.interp(np.log2(width), (1, 3.5), (0, 1))
+        dark, pale = (
+            (response[:, band] * nearness)
+            .reshape(len(tops), rows, -1)
+            .mean(axis=1)
+            .max(axis=1)
+            .mean()
+            / level
+            - doubt
+            for response in _bar_responses(some, width)
+        )
+        trials += [(dark, -width, False), (PALE_WEIGHT * pale - PALE_CONTRAST, -width, True)]
+    _, less_width, is_pale = max(trials)
+    return -less_width, is_pale
 
 
 def _bar_responses(strip: Array, width_px: float) -> tuple[Array, Array]:

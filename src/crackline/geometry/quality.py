@@ -1,4 +1,8 @@
-"""Sharpness, exposure, and the finest crack that a photo could have shown."""
+"""Sharpness, exposure, and the finest crack that a photo could have shown.
+
+A wall has grain at every size. Blur takes the fine grain first, so the fall in power from a
+coarse band of the spectrum to a fine one measures it, once the sensor's noise is taken off.
+"""
 
 import math
 from functools import cache
@@ -11,13 +15,19 @@ from crackline.values.quality import Quality
 
 WINDOW_PX = 64
 PX_PER_WINDOW, MOST_WINDOWS = 12_000, 48
-BANDS = ((0.04, 0.09), (0.14, 0.22), (0.36, 0.5))  # coarse, fine and noise, in cycles a pixel
-SHARP_RATIO = 0.12  # of fine power to coarse, on the wall itself
-CLEAR_OF_NOISE = 4.0
-SHARPEST_PX = 0.6
+# Coarse and fine bands in cycles a pixel: for slight blur, then for twice and four times as much.
+PAIRS = tuple((0.065 / zoom, 0.18 / zoom) for zoom in (1, 2, 4))
+NOISE_BAND, BAND_WIDTH = 0.42, 1.3
+NEXT_PAIR_FROM_PX = 1.45  # the first pair reads no higher than about 2 px
+SHARP_RATIOS = (0.12, 0.06, 0.03)  # of fine power to coarse, in sharp photos of concrete
+MOST_NOISE = 2.2  # grey levels; any more is the grain of the wall
+CLEAR_OF_NOISE = 3.0
+DIRECTIONS, WINDOWS_FOR_DIRECTIONS = 4, 12  # shake blurs one way only; few windows cannot show it
 WHITE = 253
-LEAST_PX = 0.5
-STANDS_OUT = 4.0
+
+# What it takes for the shipped network to find a dark crack; see benchmarks/widths.py.
+FINEST_PX, PER_BLUR, PER_GRAIN = 0.5, 0.3, 10.0
+SHARPEST_PX, UNKNOWN_BLUR_PX = 0.6, 1.5
 
 
 def assess(grey: Pixels, valid: Mask | None = None) -> Quality:
@@ -28,12 +38,17 @@ def assess(grey: Pixels, valid: Mask | None = None) -> Quality:
     counts = np.cumsum(np.bincount(windows[:, ::4, ::4].ravel(), minlength=256))
     brightness = float(np.searchsorted(counts, counts[-1] / 2))
     clipped = 1 - float(counts[WHITE - 1] / counts[-1])
-    spectra = np.array([cv2.dct(window) for window in windows.astype(np.float32)])
-    power = np.square(spectra).reshape(len(windows), -1) @ _band_weights()
-    blur_px = _blur_px(*power.mean(axis=0).tolist())
-    grain = math.sqrt(float(np.sort(power[:, 1])[len(power) // 2]))
-    spread_px = max(blur_px or 0, SHARPEST_PX) * math.sqrt(2 * math.pi)
-    finest_px = math.hypot(LEAST_PX, STANDS_OUT * max(grain, 1) * spread_px / max(brightness, 1))
+
+    power = _power(windows)
+    overall = power.mean(axis=0).tolist()
+    blurs = [
+        _blur_px(way) for way in overall[: 1 + DIRECTIONS * (len(power) >= WINDOWS_FOR_DIRECTIONS)]
+    ]
+    blur_px = None if blurs[0] is None else round(max(blur or 0 for blur in blurs), 2)
+    grain = math.sqrt(float(np.sort(power[:, 0, 1])[len(power) // 2]))
+    spread_px = UNKNOWN_BLUR_PX if blur_px is None else max(blur_px, SHARPEST_PX)
+    lost_in_grain_px = PER_GRAIN * max(grain, 1) * spread_px / max(brightness, 1)
+    finest_px = math.hypot(FINEST_PX, PER_BLUR * spread_px**2, lost_in_grain_px)
     return Quality(blur_px, round(grain, 2), brightness, round(clipped, 3), round(finest_px, 2))
 
 
@@ -54,16 +69,52 @@ def _windows(grey: Pixels) -> Array:
     )
 
 
+def _power(windows: Array) -> Array:
+    """(windows, 1 + directions, bands): the mean power in all directions together, and in each."""
+    taper, weights = _tables()
+    levels = windows.astype(np.float32)
+    levels -= levels.mean(axis=(1, 2), keepdims=True)
+    levels *= taper
+    spectra = np.array(
+        [cv2.dft(window, flags=cv2.DFT_COMPLEX_OUTPUT)[: WINDOW_PX // 2] for window in levels]
+    )
+    power = np.square(spectra[..., 0]) + np.square(spectra[..., 1])
+    return np.asarray(power.reshape(len(windows), -1) @ weights).reshape(
+        len(windows), 1 + DIRECTIONS, -1
+    )
+
+
 @cache
-def _band_weights() -> Array:
-    frequency = np.hypot(*np.indices((WINDOW_PX, WINDOW_PX))).ravel() / (2 * WINDOW_PX)
-    inside = np.column_stack([(frequency >= low) & (frequency < high) for low, high in BANDS])
-    return np.asarray(inside / inside.sum(axis=0), np.float32)
+def _tables() -> tuple[Array, Array]:
+    """A taper that keeps the power of white noise, and the weights that average each band."""
+    taper = np.outer(*[np.hanning(WINDOW_PX + 2)[1:-1]] * 2)
+    down, across = np.meshgrid(
+        np.fft.fftfreq(WINDOW_PX)[: WINDOW_PX // 2], np.fft.fftfreq(WINDOW_PX), indexing="ij"
+    )
+    frequency = np.maximum(np.hypot(down, across).ravel(), 1e-9)
+    way = np.rint(np.arctan2(down, across).ravel() / np.pi * DIRECTIONS) % DIRECTIONS
+    centres = [*(centre for pair in PAIRS for centre in pair), NOISE_BAND]
+    bands = np.abs(np.log(frequency[:, None] / centres)) < np.log(BAND_WIDTH)
+    bands[:, -3] = (frequency > 1e-6) & (frequency < 1.5 / WINDOW_PX)  # the coarsest that fits
+    ways = np.column_stack([np.ones(len(way), bool), way[:, None] == np.arange(DIRECTIONS)])
+    inside = (ways[:, :, None] & bands[:, None]).reshape(len(way), -1)
+    weights = inside / np.maximum(inside.sum(axis=0), 1)
+    return (taper / np.linalg.norm(taper)).astype(np.float32), weights.astype(np.float32)
 
 
-def _blur_px(coarse: float, fine: float, noise: float) -> float | None:
-    if coarse < CLEAR_OF_NOISE * noise + 0.5:
-        return None
-    ratio = max(fine - noise, 0.05 * noise, 1e-6) / (coarse - noise)
-    gap = np.mean(BANDS[1]) ** 2 - np.mean(BANDS[0]) ** 2
-    return round(math.sqrt(max(math.log(SHARP_RATIO / ratio), 0) / (4 * math.pi**2 * gap)), 2)
+def _blur_px(power: list[float]) -> float | None:
+    """None where the wall shows no more than noise does."""
+    noise, blur_px = min(power[-1], MOST_NOISE**2), None
+    for number, (low, high) in enumerate(PAIRS):
+        coarse, fine = power[2 * number : 2 * number + 2]
+        if coarse < CLEAR_OF_NOISE * noise + 0.1:
+            if noise > 1:  # a smooth wall in a sharp photo looks like this too
+                break
+            continue
+        ratio = max(fine - noise, 0.1 * noise, 1e-6) / (coarse - noise) / SHARP_RATIOS[number]
+        blur_px = max(
+            blur_px or 0, math.sqrt(max(-math.log(ratio), 0) / (high**2 - low**2)) / math.tau
+        )
+        if blur_px < NEXT_PAIR_FROM_PX * 2**number and fine > 1.5 * noise:
+            break
+    return blur_px

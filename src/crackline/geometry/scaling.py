@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from crackline.geometry.distance import from_distance
+from crackline.geometry.distance import RANGE_FINDER, from_distance
 from crackline.geometry.marker import from_markers
 from crackline.sources.photos import as_photo
 from crackline.values.arrays import Grey, Points
@@ -70,7 +70,7 @@ def _chosen(
     if not distance_m and kept and bearing_deg is not None:
         distance_m, source = kept.distance_m, kept.source
     if not distance_m and not kept:
-        distance_m, source = found.camera.range_m, "range finder"
+        distance_m, source = found.camera.range_m, RANGE_FINDER
     if distance_m:
         if scale := from_distance(found.camera, found.size, distance_m, source, bearing_deg):
             return scale, hint

@@ -3,19 +3,20 @@
 import os
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import cache
 
-from crackline.geometry.scaling import scaled
 from crackline.survey.folder import Survey
 from crackline.survey.grading import Grading, set_grading
 from crackline.survey.jobs import draw, drawn_kinds
 from crackline.survey.pixels import open_pixels
-from crackline.survey.record import Record
+from crackline.survey.record import Record, encode
+from crackline.survey.refresh import rescaled
 from crackline.survey.review_log import read_steps
 from crackline.survey.reviewed import reviewed
+from crackline.survey.saving import save_drawn
 from crackline.survey.schedule import write_schedule
-from crackline.values.arrays import Grey
-from crackline.values.errors import InputError
 from crackline.values.scaling import Entry, Scaling
+from crackline.values.settings import Settings
 from crackline.values.standard import Standard
 from crackline.values.units import Units
 
@@ -87,16 +88,16 @@ def unapplied(survey: Survey, scaling: Scaling) -> list[str]:
 
 
 def _rescaled(survey: Survey, record: Record, scaling: Scaling) -> Record:
-    def grey() -> Grey:
-        if (photo := open_pixels(survey, record).photo) is None:
-            raise InputError("an orthomosaic is too large to search")
-        return photo.grey
-
-    found = scaled(record.found, survey.photo_path(record), scaling, grey=grey)
-    if found is record.found:
+    view, settings = (
+        cache(lambda: open_pixels(survey, record)),
+        Settings(scaling, record.found.threshold),
+    )
+    found = rescaled(record.found, survey.photo_path(record), settings, None, view)
+    changed = replace(record, found=found)
+    if encode(changed) == encode(record):
         return record
-    changed, pictures = replace(record, found=found), None
-    if found.candidates is not record.found.candidates:  # a target's own lines were taken out
-        pictures = draw(open_pixels(survey, record), changed, drawn_kinds(survey, record.key))
-    survey.save(changed, pictures)
+    if found.candidates is record.found.candidates:
+        survey.save(changed)
+    else:  # a target's own lines were taken out
+        save_drawn(survey, changed, draw(view(), changed, drawn_kinds(survey, record.key)), view())
     return changed

@@ -10,7 +10,7 @@ from crackline.values.arrays import Array, Points
 from crackline.values.lines import Lines
 from crackline.values.readings import Readings
 from crackline.values.scale import Scale
-from crackline.values.units import Units, width_figure, width_text
+from crackline.values.units import Units, converted, width_figure, width_text
 from crackline.values.widths import FINEST_MEASURED_PX, Widths, error_px
 
 
@@ -175,7 +175,8 @@ class Crack:
         error = self._error_mm(px, mm) or 0
         if px < self._finest_px:
             return f"under {width_text(mm + error, units)}, check by hand"
-        return f"{width_figure(mm, units)} ± {width_text(error, units)}"
+        figure = width_figure(mm, units)
+        return f"{figure} ± {converted(error, units):.{len(figure.partition('.')[2])}f} {units}"
 
     @property
     def _finest_px(self) -> float:

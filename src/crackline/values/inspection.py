@@ -60,7 +60,7 @@ class Inspection:
 
     @property
     def flags(self) -> tuple[str, ...]:
-        """What is wrong with the photo: blurred, too dark or overexposed."""
+        """What is wrong with the photo: blurred, no detail, too dark or overexposed."""
         return self.quality.flags if self.quality else ()
 
     @property

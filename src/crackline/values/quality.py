@@ -11,10 +11,10 @@ MOST_CLIPPED = 0.25
 class Quality:
     """The sharpness and exposure of a photo.
 
-    `blur_px` is the Gaussian blur that would soften edges as much; None where nothing has an
-    edge. `noise` is the wall's fine grain in grey levels, `brightness` the median grey level,
-    and `clipped` the share that is pure white. `finest_px` is the width of the finest dark
-    crack that would stand out from the grain.
+    `blur_px` is the Gaussian blur that would soften it as much; None where the wall is too
+    smooth to tell. `noise` is the wall's fine grain in grey levels, `brightness` the median grey
+    level, and `clipped` the share that is pure white. `finest_px` is the width of the finest
+    dark crack that would show.
     """
 
     blur_px: float | None
@@ -27,6 +27,7 @@ class Quality:
     def flags(self) -> tuple[str, ...]:
         faults = {
             "blurred": (self.blur_px or 0) > BLURRED_PX,
+            "no detail": self.blur_px is None,
             "too dark": self.brightness < DARK_LEVEL,
             "overexposed": self.clipped > MOST_CLIPPED,
         }

@@ -64,7 +64,7 @@ def converted(mm: float, units: Units) -> float:
 def width_figure(mm: float, units: Units = "mm") -> str:
     """A small length without its unit, to about a hundredth of a millimetre."""
     value = converted(mm, units)
-    digits = (3 if units == "in" else 2) + (mm < 0.02) + (units == "in" and mm < 0.25) - (mm >= 10)
+    digits = 2 + (units == "in") + (value < (0.01 if units == "in" else 0.05)) - (mm >= 10)
     return f"{value:.{digits}f}"
 
 
