@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import cv2
@@ -19,7 +19,7 @@ from crackline.survey.reviewed import Reviewed, ReviewedCrack
 from crackline.values.arrays import Array, Points
 from crackline.values.clip import Clip, clock
 from crackline.values.crack import Crack
-from crackline.values.readings import depth_text
+from crackline.values.readings import Readings, depth_text
 from crackline.values.standard import Grade
 from crackline.values.units import Units, converted, length_text
 
@@ -167,6 +167,8 @@ def _profile(crack: Crack, units: Units) -> Json:
     """Width along the main line, in `unit`, with the place in the photo of each value."""
     count = len(crack.branches[0])
     step = -(-count // PLOT_POINTS)
+    unread = replace(crack, readings=Readings())
+    greatest = unread.max_width_mm if crack.scale else unread.max_width_px
 
     def shown(values: Array) -> Array:
         return (values[:count:step] * (converted(1, units) if crack.scale else 1)).round(4)
@@ -177,6 +179,7 @@ def _profile(crack: Crack, units: Units) -> Json:
         "width": shown((crack.widths_mm or crack.widths_px)[0]),
         "error": shown((crack.width_errors_mm or crack.width_errors_px)[0]),
         "points": crack.branches[0][::step],
+        "greatest": greatest and shown(np.array([greatest]))[0],
     }
 
 

@@ -7,18 +7,13 @@ import socket
 import sys
 import threading
 import webbrowser
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from pathlib import Path
+from contextlib import suppress
 
 import numpy as np
 import uvicorn
 from fastapi import FastAPI
 
 from crackline.app.guard import MAX_UPLOAD_BYTES, Access, is_loopback
-from crackline.app.server import create_app
-from crackline.app.workspace import Workspace
 from crackline.pipeline import inspect
 from crackline.values.errors import InputError
 from crackline.values.settings import Settings
@@ -26,12 +21,6 @@ from crackline.values.settings import Settings
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8765  # tried first, so that an open tab and its remembered names outlive a restart
 TOKEN = re.compile(r"[\w.~-]{16,200}", re.ASCII)
-
-
-@dataclass(frozen=True)
-class Served:
-    url: str
-    app: FastAPI
 
 
 def serve(
@@ -44,29 +33,9 @@ def serve(
     with listen(host, port) as listener, suppress(KeyboardInterrupt):
         url = address_of(host, listener.getsockname()[1], token=access.token)
         print(f"Review at {url}\nSurvey: {app.state.workspace.folder}\nCtrl-C stops.", flush=True)
-        _server(app, url if browser else None).run([listener])
-
-
-@contextmanager
-def running(
-    workspace: Workspace,
-    port: int | None = 0,
-    browser: bool = False,
-    page: str = "",
-    home: Path | None = None,
-) -> Iterator[Served]:
-    """Serve on loopback from another thread, for as long as the block lasts."""
-    app = create_app(workspace, home=home)
-    with listen(LOOPBACK, port) as listener:
-        url = address_of(LOOPBACK, listener.getsockname()[1], page)
-        server = _server(app, url if browser else None)
-        thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
-        thread.start()
-        try:
-            yield Served(url, app)
-        finally:
-            server.should_exit = True
-            thread.join()
+        if browser:
+            open_browser(url)
+        server_for(app).run([listener])
 
 
 def access_for(host: str, token: str | None, max_upload_bytes: int = MAX_UPLOAD_BYTES) -> Access:
@@ -103,12 +72,14 @@ def address_of(host: str, port: int, page: str = "", token: str | None = None) -
     return f"http://{name}:{port}/{page}" + (f"?token={token}" if token else "")
 
 
-def _server(app: FastAPI, url_to_open: str | None) -> uvicorn.Server:
-    threading.Thread(target=_warm_up, args=[app.state.workspace.settings], daemon=True).start()
-    # With no desktop, webbrowser would start a text browser in this terminal.
-    desktop = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
-    if url_to_open and desktop:
-        threading.Thread(target=webbrowser.open, args=[url_to_open], daemon=True).start()
+def open_browser(url: str) -> None:
+    """Unless there is no desktop, where a text browser would take over the terminal."""
+    if sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys():
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+
+
+def server_for(app: FastAPI) -> uvicorn.Server:
+    threading.Thread(target=_warm_up, args=[app.state.workspace.settings]).start()
     return uvicorn.Server(
         uvicorn.Config(app, log_level="warning", proxy_headers=False, timeout_graceful_shutdown=3)
     )

@@ -49,7 +49,7 @@ class Review:
     ) -> None:
         self.survey = survey if isinstance(survey, Survey) else Survey(survey)
         self.record = photo if isinstance(photo, Record) else _record_of(self.survey, photo)
-        self.key, self.reviewer = self.record.key, reviewer.strip()
+        self.key, self.reviewer = self.record.key, _storable(reviewer.strip())
 
     def __enter__(self) -> "Review":
         return self
@@ -88,6 +88,7 @@ class Review:
         """Write a note on a crack, or with None on the whole photo."""
         if len(text := text.strip()) > LONGEST_NOTE:
             raise InputError(f"a note of {len(text)} characters: the limit is {LONGEST_NOTE}")
+        text = _storable(text)
         if crack is None:
             return self._step("note", lambda _: {"note": text})
         return self._mark("note", [crack], note=text)
@@ -258,11 +259,15 @@ class Review:
 def _record_of(survey: Survey, photo: str) -> Record:
     try:
         return survey.record(photo)
-    except InputError:
+    except (InputError, OSError, UnicodeError):
         for key, name in survey.sources().items():
             if photo in (key, name):
                 return survey.record(key)
     raise InputError(f"{photo}: not in {survey.folder}; give its name as in cracks.csv")
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="replace").decode()  # half of a surrogate pair cannot be written
 
 
 def _mark_of(listed: ReviewedCrack) -> Mark:

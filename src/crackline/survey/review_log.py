@@ -7,7 +7,7 @@ photo is inspected again. docs/survey-format.md describes the fields.
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 import numpy as np
@@ -21,11 +21,10 @@ from crackline.values.errors import InputError
 from crackline.values.scale import Scale
 
 REVIEWS = "reviews"
-FORMAT = 1
 
 State = Literal["unreviewed", "accepted", "edited", "drawn", "rejected"]
 Origin = Literal["detected", "edited", "drawn"]
-Polygon = tuple[tuple[float, float], ...]
+Polygon = Annotated[tuple[tuple[float, float], ...], msgspec.Meta(min_length=3)]
 
 
 class Mark(msgspec.Struct, frozen=True, eq=False, omit_defaults=True):
@@ -35,6 +34,14 @@ class Mark(msgspec.Struct, frozen=True, eq=False, omit_defaults=True):
     kept: bool | None = None
     origin: Origin = "detected"
     note: str = ""
+
+    def __post_init__(self) -> None:
+        branches, widths = self.crack.branches, self.crack.widths_px
+        shapes = [(*each.shape, 2) for each in widths if each.ndim == 1 and each.size]
+        if not branches or len(shapes) != len(widths) or shapes != [b.shape for b in branches]:
+            raise ValueError("a crack needs one width for each x, y")
+        if not all(np.isfinite(branch).all() for branch in branches):
+            raise ValueError("a crack has a point that is not a number")
 
     @property
     def state(self) -> State:
@@ -67,10 +74,6 @@ class _Log(msgspec.Struct):
     steps: list[Step]
 
 
-class _Versioned(msgspec.Struct):
-    format: int
-
-
 def crack_id(crack: Crack) -> str:
     """A name for a crack that follows from its lines alone."""
     points = np.concatenate(crack.branches).astype("<f8", copy=False)
@@ -87,13 +90,10 @@ def read_steps(survey: Survey, key: str) -> list[Step]:
         data = file.read_bytes()
     except FileNotFoundError:
         return []
+    records.check_format(records.format_of(data), str(file))
     try:
-        if (number := msgspec.json.decode(data, type=_Versioned).format) > FORMAT:
-            raise InputError(
-                f"{file}: written by a newer crackline (format {number}); upgrade to open it"
-            )
         return msgspec.json.decode(data, type=_Log, dec_hook=records.to_array).steps
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise InputError(
             f"{file}: damaged review ({error}); restore it from a copy, or delete it to start again"
         ) from error
@@ -101,5 +101,5 @@ def read_steps(survey: Survey, key: str) -> list[Step]:
 
 def write_steps(survey: Survey, key: str, steps: Sequence[Step]) -> None:
     """Returns once the steps are on the disk. Hold `survey.lock(REVIEWS)` from reading to here."""
-    data = msgspec.json.encode(_Log(FORMAT, list(steps)), enc_hook=records.from_array)
+    data = msgspec.json.encode(_Log(records.FORMAT, list(steps)), enc_hook=records.from_array)
     write_atomically(log_file(survey, key), data, durable=True)

@@ -6,7 +6,7 @@ import { on, state } from "./state.js";
 export function styleOf(rank) {
   const { classes, ungraded_colour } = state.survey.grading;
   if (!classes[rank]) return { colour: ungraded_colour, width: 2, label: "Not graded" };
-  return { ...classes[rank], width: 1.5 + (2.5 * rank) / Math.max(classes.length - 1, 1) };
+  return { ...classes[rank], width: 2 + (2.5 * rank) / Math.max(classes.length - 1, 1) };
 }
 
 export function severityChip(grade) {

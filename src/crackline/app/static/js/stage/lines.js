@@ -1,6 +1,6 @@
 // Draw and pick things that have `lines`, each a flat list of x, y, x, y...
 
-const CASING = "#000000b8";
+const CASING = "#000000a0";
 const MOST_LABELS = 150;
 const REACH_PX = matchMedia("(pointer: coarse)").matches ? 22 : 12;
 const shapes = new WeakMap();
@@ -31,7 +31,7 @@ function near(items, [x1, y1, x2, y2]) {
 
 /** Stroke a path of the picture, with a dark edge that shows it on any wall. Sizes are on screen. */
 export function stroke(context, stage, path, { colour, width, dash = [], halo = false, cased = true }) {
-  const passes = [halo && ["#ffffff", width + 6], cased && [CASING, width + (halo ? 3 : 1.8)], [colour, width]];
+  const passes = [halo && ["#ffffff", width + 6], cased && [CASING, width + (halo ? 3 : 1.5)], [colour, width]];
   stage.inPicture(context, () => {
     context.setLineDash(dash.map((px) => px / stage.zoom));
     for (const [strokeStyle, px] of passes.filter(Boolean)) {

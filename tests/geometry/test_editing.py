@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from reviewing import LONG, crack_of
+
+from crackline import InputError
+from crackline.geometry.editing import join, split, without
+
+
+def line(*points, width_px=2):
+    return [(*point, width_px) for point in points]
+
+
+ACROSS = line((0, 100), (400, 100))
+
+
+def test_a_crossing_line_takes_nothing_away():
+    crack = crack_of(ACROSS)
+    assert without([crack], [crack_of(line((100, 0), (300, 200)))]) == [crack]
+
+
+def test_a_line_ten_pixels_off_takes_nothing_away():
+    crack = crack_of(ACROSS)
+    assert without([crack], [crack_of(line((0, 110), (400, 110)))]) == [crack]
+
+
+def test_the_same_line_a_little_off_and_longer_takes_it_all():
+    assert without([crack_of(line((-15, 102), (412, 98)))], [crack_of(ACROSS)]) == []
+
+
+def test_a_wide_crack_reaches_as_far_as_its_edges():
+    wide = crack_of(line((0, 112), (400, 112), width_px=40))
+    assert without([crack_of(ACROSS)], [wide]) == []
+
+
+def test_only_the_shared_stretch_is_taken():
+    (left,) = without([crack_of(ACROSS)], [crack_of(line((0, 101), (250, 101)))])
+    assert left.box == pytest.approx((254, 100, 400, 100), abs=2)
+
+
+def test_a_region_takes_what_is_inside_it():
+    region = np.array([(100, 0), (200, 0), (200, 300), (100, 300)])
+    (left,) = without([crack_of(ACROSS)], [], [region])
+    assert (len(left.branches), left.length_px) == (2, pytest.approx(300, abs=4))
+
+
+def test_each_branch_stays_with_the_side_that_it_hangs_from():
+    # The twig ends nearer the left half than the right, yet it grows from the right.
+    limb, twig = line((300, 100), (300, 200)), line((300, 200), (50, 130))
+    longer, shorter = split(crack_of(ACROSS, limb, twig), (200, 103))
+    assert (len(longer.branches), len(shorter.branches)) == (3, 1)
+    assert shorter.box == pytest.approx((0, 100, 200, 100))
+
+
+def test_a_crack_cannot_be_split_at_its_tip():
+    with pytest.raises(InputError, match="end of the crack"):
+        split(crack_of(ACROSS), (-5, 100))
+
+
+@given(st.floats(0.02, 0.98))
+def test_splitting_and_joining_again_keep_the_length_and_width(share):
+    crack = crack_of(LONG)
+    parts = split(crack, LONG[int(share * len(LONG)), :2])
+    whole = join(parts)
+    assert sum(part.length_px for part in parts) == pytest.approx(crack.length_px)
+    assert (len(whole.branches), whole.width_px) == (1, crack.width_px)
+    assert whole.length_px == pytest.approx(crack.length_px)
+
+
+@pytest.mark.parametrize(("gap_px", "length_px", "branches"), [(30, 530, 1), (200, 500, 2)])
+def test_a_join_counts_a_short_gap_and_not_a_long_one(gap_px, length_px, branches):
+    whole = join([crack_of(ACROSS), crack_of(line((500 + gap_px, 100), (400 + gap_px, 100)))])
+    assert (whole.length_px, len(whole.branches)) == (pytest.approx(length_px), branches)
