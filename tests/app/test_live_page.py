@@ -103,4 +103,5 @@ def test_the_annotated_video_plays_in_a_browser(tmp_path):
     with page_at(marked.as_uri()) as page:
         page.wait_for_function("document.querySelector('video').currentTime > 0")
         played = page.locator("video").evaluate("video => [video.videoWidth, video.duration]")
+        assert page.locator("video").evaluate("video => video.seekable.end(0)") == played[1]
     assert played == pytest.approx([SIZE[0], 15 / FPS], abs=0.05)

@@ -4,13 +4,25 @@ import sys
 import cv2
 import numpy as np
 import pytest
-from filming import FPS, LEFT, RIGHT, hover, long_wall, pan, schedule, small_wall, write_video
+from filming import (
+    FPS,
+    LEFT,
+    RIGHT,
+    filmed,
+    hover,
+    long_wall,
+    pan,
+    schedule,
+    small_wall,
+    write_video,
+)
 
 from crackline.cli import main
 from crackline.sources.video import Video
 from crackline.survey.folder import Survey
 from crackline.survey.pictures import LINE_RGB
 from crackline.survey.review import Review
+from crackline.synthetic.film import route
 
 
 def inspect(*arguments):
@@ -86,3 +98,13 @@ def test_a_cut_off_video_is_kept_and_a_bad_one_is_one_line(tmp_path):
     assert "bad.mp4: not a video" in bad_line
     assert "cut.avi: cut off at 0:00.6 of 0:01.3" in cut_line
     assert (done.returncode, len(schedule(tmp_path / "survey"))) == (1, 1)
+
+
+def test_a_marker_that_the_camera_passes_scales_the_whole_shot(tmp_path):
+    codes = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
+    wall = long_wall().photo.copy()
+    wall[50:150, 950:1050] = np.pad(codes.generateImageMarker(3, 72), 14, constant_values=255)
+    video = write_video(tmp_path / "a.avi", filmed(wall, route([LEFT, RIGHT], 20), shake_px=3))
+    assert inspect(video, "-o", tmp_path / "survey", "--marker-mm", 36) == 0
+    total_mm = sum(float(row["length_mm"]) for row in schedule(tmp_path / "survey"))
+    assert total_mm == pytest.approx(long_wall().length_px / 2, rel=0.1)
