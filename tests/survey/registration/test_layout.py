@@ -1,7 +1,7 @@
-from itertools import combinations
-
+import cv2
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 from visiting import bare_wall, views_at
 
 from crackline.survey.registration.adjustment import adjust
@@ -16,12 +16,14 @@ SIZE = (300, 240)
 
 
 def true_links(views, reach_px):
-    spots, links = [mapped(view, centre(SIZE)) for view in views], {}
-    for first, second in combinations(range(len(views)), 2):
-        if np.hypot(*(spots[first] - spots[second])) < reach_px:
-            square = (spots[first] + spots[second]) / 2 + np.tile(corners((80, 80)) - 40, (3, 1))
-            ties = mapped(np.linalg.inv(views[first]), square)
-            links[first, second] = Link(np.linalg.inv(views[second]) @ views[first], ties, 0, 50)
+    """Links between near views, each fitted to ties that are a tenth of a pixel off."""
+    spots, links = np.array([mapped(view, centre(SIZE)) for view in views]), {}
+    rng = np.random.default_rng(0)
+    for first, second in sorted(KDTree(spots).query_pairs(reach_px)):
+        shared = (spots[first] + spots[second]) / 2 + rng.uniform(-50, 50, (12, 2))
+        here, there = (mapped(np.linalg.inv(views[photo]), shared) for photo in (first, second))
+        fitted, _ = cv2.findHomography(here, there + rng.normal(0, 0.1, there.shape))
+        links[first, second] = Link(fitted, here, 0, 50)
     return links
 
 
@@ -51,8 +53,8 @@ def test_shuffled_photos_of_two_walls_with_windows_are_sorted_from_few_pairs():
         assert stretches(each.to_wall.values(), views) == pytest.approx(1, abs=0.05)
 
 
-def test_a_tall_tower_of_slanted_photos_comes_out_square_on_and_to_size():
-    views = views_at([(180 * x, 140 * y) for y in range(40) for x in range(4)], SIZE, 20)
+def test_two_thousand_slanted_photos_come_out_square_on_and_to_size():
+    views = views_at([(180 * x, 140 * y) for y in range(80) for x in range(25)], SIZE, 15)
     to_wall, missed = adjust([SIZE] * len(views), [None] * len(views), true_links(views, 200))
     assert missed.max() < 1e-3
     assert stretches(to_wall, views) == pytest.approx(1, abs=0.04)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from visiting import add_photo, bare_wall, cracked_wall, survey_of, traced, views_at
 
+from crackline.survey.batch import inspect_files
 from crackline.survey.folder import Survey
 from crackline.survey.registration.features import grain
 from crackline.survey.review import Review
@@ -157,6 +158,21 @@ def test_sun_on_the_floor_of_a_wide_crack_is_no_change(tmp_path):
     assert [each.change for each in found.changes] == ["unchanged"]
 
 
+def test_the_edge_of_a_shadow_that_was_traced_is_not_a_new_crack(tmp_path):
+    edge, shaded = stroke((399, 100), (399, 460), 2, roughness=0), bare_wall(SIZE).copy()
+    shaded[:, :400] *= 0.6
+    before = square_on(tmp_path / "a", bare_wall(SIZE), [])
+    (change,) = compare(before, square_on(tmp_path / "bb", shaded, [edge])).changes
+    assert change.change != "new"
+
+
+def test_a_survey_compared_with_itself_or_with_no_cracks_gives_no_change(tmp_path):
+    cracked = square_on(tmp_path / "a", cracked_wall([SAME], SIZE), [SAME])
+    assert [each.change for each in compare(cracked, cracked).changes] == ["unchanged"]
+    sound = square_on(tmp_path / "bb", bare_wall(SIZE), [])
+    assert len(changes_csv(compare(sound, sound)).splitlines()) == 1
+
+
 def test_one_part_of_a_long_crack_that_opened_is_caught(tmp_path):
     line = stroke((40, 300), (1060, 380), 1.5, 1, 0.5)
     later = np.concatenate([line[:-250], opened(line[-250:], 0.8)])
@@ -214,6 +230,16 @@ def test_reviews_count_and_two_gauge_readings_override_the_photos(tmp_path):
         Review(survey, "wall.jpg").set_readings(1, Readings(gauge_mm))
     (change,) = compare(before, after).changes
     assert (change.change, change.summary) == ("wider", "It is wider by 0.15 ± 0.05 mm.")
+
+
+def test_two_orthomosaics_are_compared_in_windows(tmp_path):
+    geotiffs = pytest.importorskip("geotiffs")
+    for name, line, cut in (("a", SAME, 0), ("b", opened(SAME, 1), 60)):
+        pixels = photograph(np.random.default_rng(cut), cracked_wall([line], WALL))[cut:, cut:]
+        inspect_files([geotiffs.write_geotiff(tmp_path / f"{name}.tif", pixels)], tmp_path / name)
+    change = compare(tmp_path / "a", tmp_path / "b").changes[0]
+    assert change.change == "wider"
+    assert change.wider_by.mm == pytest.approx(0.5, abs=0.15)
 
 
 def test_an_amount_shows_no_more_digits_than_its_uncertainty_supports():

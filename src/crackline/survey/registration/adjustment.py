@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
-from scipy.sparse.linalg import splu
+from scipy.sparse.linalg import splu, spsolve
 
 from crackline.survey.registration.homography import centre, mapped
 from crackline.survey.registration.pairs import Link
@@ -20,7 +20,8 @@ TIE_ERROR = 0.001
 # leave the plane's own slant open, and these settle it.
 USUAL_POSE = np.array([0.1, 0.1, 0.1, 0.1, 0.1, 0.1])
 KNOWN_SLANT = np.array([0.005, 0.005, 0.005, 0.005, 0.1, 0.1])
-MOST_STEPS = 30
+MOST_STEPS, ROUGH_STEPS = 30, 5
+MOST_BEND = 0.3  # in one step
 _MOVES = np.eye(9)[:8].reshape(8, 3, 3)  # the eight ways in which a homography can change
 
 
@@ -40,7 +41,7 @@ def adjust(
     slant = np.array([_slant(*photo) for photo in zip(to_unit, scales, strict=True)])
     spread = np.array([KNOWN_SLANT if scale and scale.to_wall else USUAL_POSE for scale in scales])
     zoom = np.log(to_unit[:, 0, 0] / np.median(to_unit[:, 0, 0])) - _coarseness(sizes, scales)
-    poses = _upright(_chained(len(sizes), links, here, there), slant, zoom)
+    poses = _upright(_rough(len(sizes), links, here, there), slant, zoom)
     missed = np.zeros(len(links))
     for _ in range(MOST_STEPS if links else 0):
         errors, slopes = _tie_errors(poses[first], poses[second], here, there)
@@ -53,10 +54,8 @@ def adjust(
             (np.column_stack([first, second]), errors * weight, slopes * weight[..., None]),
             (np.arange(len(sizes))[:, None], *_pose_errors(poses, slant, zoom, spread)),
         )
-        step /= np.maximum(np.abs(step[:, [0, 1, 3, 4, 6, 7]]).max() / 0.2, 1)
-        poses = poses @ (np.eye(3) + np.tensordot(step, _MOVES, 1))
-        poses /= poses[:, 2:, 2:]
-        if np.abs(step).max() < 1e-4:
+        poses, bend = _stepped(poses, step)
+        if bend < 3e-4:
             break
     to_wall = _upright(poses, slant, zoom) @ to_unit
     to_wall[:, :2] /= np.median(to_unit[:, 0, 0])
@@ -94,23 +93,62 @@ def _similarity(factor: complex, shift: complex) -> Array:
     return np.array([[a, -b, shift.real], [b, a, shift.imag], [0, 0, 1]])
 
 
-def _chained(count: int, links: Links, here: Array, there: Array) -> Array:
-    """A start along the surest links. Similarities, unlike homographies, cannot run away."""
-    poses = np.tile(np.eye(3), (count, 1, 1))
+def _rough(count: int, links: Links, here: Array, there: Array) -> Array:
+    """A start from similarities, which are linear: first turns and zooms, then places.
+
+    Chaining links would let errors pile up, until neighbours on two branches lay far apart.
+    """
     if not links:
-        return poses
-    place = {pair: index for index, pair in enumerate(links)}
-    doubt = [1 / link.evidence for link in links.values()]
-    graph = sparse.csr_array((doubt, tuple(np.array(list(links), np.int32).T)), (count, count))
-    order, parents = csgraph.breadth_first_order(csgraph.minimum_spanning_tree(graph), 0, False)
+        return np.tile(np.eye(3), (count, 1, 1))
+    first, second = np.array(list(links), np.int32).T
+    ours, theirs = here @ [1, 1j], there @ [1, 1j]
+    middles = ours.mean(axis=1), theirs.mean(axis=1)
+    turns = np.angle(((ours.T - middles[0]).conj() * (theirs.T - middles[1])).sum(axis=0))
+    # Angles wrap round, so the surest links first settle how many whole turns each has.
+    evidence = np.array([link.evidence for link in links.values()], float)
+    tree = csgraph.minimum_spanning_tree(
+        sparse.csr_array((1 / evidence, (first, second)), (count, count))
+    )
+    order, parents = csgraph.breadth_first_order(tree, 0, False)
+    turn_of, angles = dict(zip(links, turns.tolist(), strict=True)), np.zeros(count)
     for photo, parent in zip(order[1:].tolist(), parents[order[1:]].tolist(), strict=True):
-        index = place.get((photo, parent), place.get((parent, photo)))
-        ends = here[index] @ [1, 1j], there[index] @ [1, 1j]
-        ours, theirs = ends if (photo, parent) in place else ends[::-1]
-        turn = np.vdot(ours - ours.mean(), theirs - theirs.mean())
-        factor = turn / abs(turn) * theirs.std() / ours.std()
-        poses[photo] = poses[parent] @ _similarity(factor, theirs.mean() - factor * ours.mean())
-    return poses
+        angles[photo] = (
+            angles[parent] + turn_of.get((photo, parent), 0) - turn_of.get((parent, photo), 0)
+        )
+    turns += 2 * np.pi * np.rint((angles[first] - angles[second] - turns) / (2 * np.pi))
+    log_zooms = np.log(theirs.std(axis=1) / ours.std(axis=1))
+    factors = np.exp(_from_differences(count, first, second, log_zooms + 1j * turns, evidence))
+    gaps = factors[second] * middles[1] - factors[first] * middles[0]
+    shifts = _from_differences(count, first, second, gaps, evidence)
+    return np.array([_similarity(*photo) for photo in zip(factors, shifts, strict=True)])
+
+
+def _from_differences(
+    count: int, first: Array, second: Array, wanted: Array, weight: Array
+) -> Array:
+    """A complex value for each photo, such that first less second is as `wanted`, bar outliers."""
+    photos = sparse.eye_array(count, format="csr")
+    less, trust = photos[first] - photos[second], weight
+    for _ in range(ROUGH_STEPS):
+        normal = (less.T * trust) @ less + photos * 1e-6
+        values = spsolve(normal.tocsc(), less.T @ (trust * wanted))
+        missed = np.abs(less @ values - wanted)
+        trust = weight / (1 + (missed / max(3 * np.median(missed), 0.05)) ** 2)
+    return np.asarray(values)
+
+
+def _stepped(poses: Array, step: Array) -> tuple[Array, float]:
+    """The poses after a step, and how much it bent the photo that it bent most.
+
+    A photo is carried to its new place as a whole, however far that is.
+    """
+    poses = poses / poses[:, 2:, 2:]
+    change = poses @ np.tensordot(step, _MOVES, 1)
+    change -= poses * change[:, 2:, 2:]
+    bend = float(np.abs(_pose(poses + 1e-6 * change) - _pose(poses))[:, :5].max()) * 1e6
+    change /= max(bend / MOST_BEND, 1)
+    change[:, :2, :2] += change[:, :2, 2:] * change[:, 2:, :2]
+    return poses + change, bend
 
 
 def _pose(poses: Array) -> Array:
@@ -158,7 +196,7 @@ def _pose_errors(poses: Array, slant: Array, zoom: Array, spread: Array) -> tupl
 
 def _solved(count: int, *terms: tuple[Array, Array, Array]) -> Array:
     """The (photos, 8) Gauss-Newton step for terms of (their photos, errors, slopes)."""
-    normal = sparse.eye_array(8 * count, format="csc") * 1e-3  # the wall may lie anywhere
+    normal = sparse.eye_array(8 * count, format="csc") * 1e-5  # the wall may lie anywhere
     pull = np.zeros(8 * count)
     for photos, errors, slopes in terms:
         unknowns = (8 * photos[..., None] + np.arange(8)).reshape(len(photos), -1)

@@ -32,13 +32,16 @@ def presence(
     clear, side = math.ceil(3 * sigma_px + 1), math.ceil(9 * sigma_px + 12)
     offsets = np.arange(-side, side + 1.0)
 
-    def ridge(patch: Array) -> Array:
+    def rises(patch: Array) -> Array:
+        """How much lighter the wall is on the left of each place, and on the right."""
         strip = np.log(np.maximum(sample_profiles(patch, lines.points, normals, offsets), 1))
         bar = cv2.GaussianBlur(lines.blur(strip, 8), (0, 1), sigma_px)
-        flanks = [np.roll(bar, way * round(2.5 * sigma_px + 0.5), axis=1) for way in (1, -1)]
-        return np.asarray((flanks[0] + flanks[1]) / 2 - bar)
+        return np.array(
+            [np.roll(bar, way * round(2.5 * sigma_px + 0.5), 1) - bar for way in (1, -1)]
+        )
 
-    ours, theirs = map(ridge, pair.both)
+    sides, theirs = rises(pair.ours), rises(pair.theirs).mean(axis=0)
+    ours = sides.mean(axis=0)
     sign = 1 if ours[:, side].sum() >= 0 else -1  # a crack filled with lime is pale
     beside = (np.abs(offsets) > 2 * clear - 2) & (np.abs(offsets) <= side - clear)
     chance, differing = (
@@ -51,6 +54,8 @@ def presence(
         is_as_strong, there > HINTS * chance, there > np.maximum(FAINT * here, SHOWS * chance)
     )
     absent = ~is_as_strong & (here - there > DIFFERS * max(differing, chance / 2))
+    # The edge of a shadow is new too, but has wall on one side only.
+    absent &= (sign * sides[..., near]).min(axis=0).max(axis=1) > FAINT * here
     state = np.where(present, PRESENT, np.where(absent, ABSENT, UNCLEAR))
     across = offsets[np.abs(offsets) <= clear]
     shown = sample_profiles(pair.valid.view(np.uint8), lines.points, normals, across).min(1) > 0
