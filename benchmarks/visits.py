@@ -23,12 +23,12 @@ import crackline
 from crackline.survey.batch import inspect_files
 from crackline.survey.registration import layout
 from crackline.survey.registration.features import describe
-from crackline.survey.registration.homography import centre, mapped
 from crackline.survey.visits.comparing import compare
 from crackline.survey.visits.stitching import stitch
 from crackline.synthetic import cracks, revisit, surfaces
 from crackline.synthetic.noise import log_uniform
 from crackline.synthetic.walls import stroke
+from crackline.values.homography import centre, mapped
 from crackline.values.lines import length_px
 
 FRAME = (2000, 1500)

@@ -8,10 +8,10 @@ import numpy as np
 
 from crackline.survey.folder import Survey
 from crackline.survey.record import Record
-from crackline.survey.registration.homography import mapped, zoom_at
 from crackline.survey.schedule import write_schedule
 from crackline.synthetic import cracks, revisit, surfaces
 from crackline.values.crack import Crack
+from crackline.values.homography import mapped, zoom_at
 from crackline.values.inspection import Inspection
 from crackline.values.lines import Lines
 

@@ -69,7 +69,7 @@ def test_compare_writes_the_table_and_the_pdf(site, capsys):
         (("stitch", "after", "--bays", "0"), "from 1 to"),
         (("compare", "before [photos]", "after"), "not a survey"),
         (("compare", "before", "after", "-o", "changes.xlsx"), ".csv or .pdf"),
-        (("compare", "before", "after", "-o", "after/cracks.csv"), "survey's own file"),
+        (("compare", "before", "after", "-o", "after/cracks.csv"), "kept by the survey"),
     ],
 )
 def test_bad_input_is_one_line(site, monkeypatch, capsys, arguments, cause):

@@ -33,16 +33,16 @@ def run(
         Also write a PDF with close-ups side by side.
     """
     from crackline.cli.summary import progress_bar
+    from crackline.reports.destination import check_destination
     from crackline.survey.atomic import write_atomically
-    from crackline.survey.folder import is_output
     from crackline.survey.visits.comparing import compare
     from crackline.survey.visits.table import changes_csv
 
     for path, suffixes in ((output, (".csv", ".pdf")), (pdf, (".pdf",))):
-        if path and (path.is_dir() or path.suffix.lower() not in suffixes):
-            raise InputError(f"{path}: give the name of a {' or '.join(suffixes)} file")
-        if path and is_output(path):
-            raise InputError(f"{path}: is the survey's own file; give another name")
+        if path:
+            check_destination(path)
+            if path.suffix.lower() not in suffixes:
+                raise InputError(f"{path}: give the name of a {' or '.join(suffixes)} file")
     with progress_bar("Comparing") as show:
         found = compare(before, after, progress=lambda share: show(share, 1))
     for change in found.changes[:SHOWN]:

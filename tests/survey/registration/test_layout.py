@@ -6,10 +6,10 @@ from visiting import bare_wall, views_at
 
 from crackline.survey.registration.adjustment import adjust
 from crackline.survey.registration.features import describe
-from crackline.survey.registration.homography import centre, corners, mapped
 from crackline.survey.registration.layout import FALSE_LINK, lay_out
 from crackline.survey.registration.pairs import Link
 from crackline.synthetic import revisit
+from crackline.values.homography import centre, corners, mapped
 from crackline.values.scale import Scale
 
 SIZE = (300, 240)

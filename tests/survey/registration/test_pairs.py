@@ -6,15 +6,15 @@ from hypothesis import strategies as st
 from visiting import FRAME, bare_wall, views_at
 
 from crackline.survey.registration.features import describe
-from crackline.survey.registration.homography import (
+from crackline.survey.registration.pairs import register
+from crackline.synthetic import revisit
+from crackline.values.homography import (
     corners,
     is_plausible,
     mapped,
     resizing,
     zoom_at,
 )
-from crackline.survey.registration.pairs import register
-from crackline.synthetic import revisit
 
 
 def features_of(wall, views, relit=True):

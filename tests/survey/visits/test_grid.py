@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crackline.survey.registration.homography import corners
 from crackline.survey.visits.elevation import Spacing
 from crackline.survey.visits.grid import cells_of, gaps_of, grid_of
 from crackline.values.errors import InputError
+from crackline.values.homography import corners
 from crackline.values.lines import Lines
 from crackline.values.scale import Scale
 

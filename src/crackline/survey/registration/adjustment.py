@@ -7,9 +7,9 @@ from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import splu, spsolve
 
-from crackline.survey.registration.homography import centre, mapped
 from crackline.survey.registration.pairs import Link
 from crackline.values.arrays import Array
+from crackline.values.homography import centre, mapped
 from crackline.values.scale import Scale
 
 Links = Mapping[tuple[int, int], Link]

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from crackline.survey.registration.features import DARK_LEVEL, Features, grain
-from crackline.survey.registration.homography import mapped
 from crackline.values.arrays import Array, Grey, Mask, Points
+from crackline.values.homography import mapped
 
 PATCH_PX, SEARCH_PX = 28, 5  # the search allows for lens distortion
 MOST_PATCHES = 240

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from crackline.survey.registration.homography import mapped, resizing
 from crackline.values.arrays import Array, Grey, Points
+from crackline.values.homography import mapped, resizing
 
 WORK_PIXELS = 400_000  # photos are shrunk to this; finer grain does not survive a second shot
 MOST_FEATURES = (1300, 600, 300)  # at full, half and quarter size

@@ -13,10 +13,10 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from crackline.survey.registration.adjustment import Links, adjust
 from crackline.survey.registration.features import Features
-from crackline.survey.registration.homography import corners, is_plausible, mapped, zoom_at
 from crackline.survey.registration.pairs import Link, register
 from crackline.survey.registration.shortlist import INDEXED, shortlist
 from crackline.values.arrays import Array
+from crackline.values.homography import corners, is_plausible, mapped, zoom_at
 from crackline.values.scale import Scale
 
 Pair = tuple[int, int]

@@ -8,8 +8,8 @@ import numpy as np
 
 from crackline.survey.registration.agreement import Agreement, agreement
 from crackline.survey.registration.features import Features, unit_vectors
-from crackline.survey.registration.homography import is_plausible, mapped, zoom_at
 from crackline.values.arrays import Array, Points
+from crackline.values.homography import is_plausible, mapped, zoom_at
 
 RATIO = 0.87  # Lowe's test, looser than his 0.8 since every match is checked on texture
 FEWEST_MATCHES = 10

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crackline.survey.registration.homography import corners, mapped, resizing, zoom_at
 from crackline.survey.visits.changes import CloseUp
 from crackline.survey.visits.patches import warped, window_of
 from crackline.survey.visits.wall import BARE_LEVEL, PlacedWall
 from crackline.values.arrays import Array, Mask, Points
+from crackline.values.homography import corners, mapped, resizing, zoom_at
 from crackline.values.lines import Lines
 from crackline.values.scale import Scale
 from crackline.values.view import View

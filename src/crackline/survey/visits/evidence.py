@@ -11,7 +11,6 @@ import numpy as np
 
 from crackline.detect.onms import point_tree
 from crackline.survey.registration.features import WORK_PIXELS
-from crackline.survey.registration.homography import corners, mapped, resizing, zoom_at
 from crackline.survey.visits.patches import paired, resampled
 from crackline.survey.visits.reading import (
     OUT_OF_VIEW,
@@ -23,6 +22,7 @@ from crackline.survey.visits.reading import (
 )
 from crackline.survey.visits.wall import PlacedWall, Whole
 from crackline.values.arrays import Array, Mask, Points
+from crackline.values.homography import corners, mapped, resizing, zoom_at
 from crackline.values.lines import Lines
 from crackline.values.view import View
 

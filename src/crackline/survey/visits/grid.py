@@ -8,10 +8,10 @@ from string import ascii_uppercase
 import numpy as np
 import shapely
 
-from crackline.survey.registration.homography import corners
 from crackline.survey.visits.elevation import MOST_BANDS, Band, Gap, Grid, Spacing
 from crackline.values.arrays import Points
 from crackline.values.errors import InputError
+from crackline.values.homography import corners
 from crackline.values.lines import Lines
 from crackline.values.scale import Scale
 

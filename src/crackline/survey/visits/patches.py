@@ -11,8 +11,8 @@ import cv2
 import numpy as np
 
 from crackline.survey.registration.agreement import BORDER_LEVEL, best_shift
-from crackline.survey.registration.homography import corners, mapped, resizing, zoom_at
 from crackline.values.arrays import Array, Mask, Pixels
+from crackline.values.homography import corners, mapped, resizing, zoom_at
 from crackline.values.view import Box
 
 ALIGNED = 0.2  # the least correlation of the textures; unrelated ones reach about 0.08

@@ -12,11 +12,11 @@ import numpy as np
 import shapely
 
 from crackline.detect.merge import View, merge_views
-from crackline.survey.registration.homography import centre, corners, mapped, resizing, zoom_at
 from crackline.survey.visits.album import Entry
 from crackline.survey.visits.elevation import Sighting
 from crackline.values.arrays import Array, Points
 from crackline.values.crack import Crack
+from crackline.values.homography import centre, corners, mapped, resizing, zoom_at
 from crackline.values.readings import Readings
 from crackline.values.scale import Scale
 
