@@ -1,6 +1,6 @@
 """Video and live cameras: speed, delay, memory, crack length, and the sample clips.
 
-    python benchmarks/video.py [speed] [live] [length] [clips] [memory]
+    python benchmarks/video.py [speed] [live] [browser] [length] [clips] [memory]
 
 Each part takes a minute or less once its videos are made, except `memory`, which reads eleven
 minutes of video and runs only when named. The videos are filmed from real wall photos, coded as
@@ -127,6 +127,44 @@ def live() -> None:
         print(f"  {what}: median {median:.0f} ms, 95% within {worst:.0f} ms (target 150)")
 
 
+def browser() -> None:
+    """The app's page on Chromium's fake camera. The browser shares the cores, with no GPU."""
+    import psutil
+    from playwright.sync_api import sync_playwright
+
+    from crackline.app.background import running
+    from crackline.app.live import sessions_of
+    from crackline.app.workspace import Workspace
+
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
+        camera = Path(folder, "camera.y4m")
+        subprocess.run(
+            ["ffmpeg", "-v", "error", "-i", endless_pan(HD, 15), "-t", "2", camera], check=True
+        )
+        flags = [f"--use-fake-{part}-for-media-stream" for part in ("device", "ui")]
+        chromium = driver.chromium.launch(
+            executable_path=shutil.which("chromium"),
+            args=[*flags, f"--use-file-for-fake-video-capture={camera}"],
+        )
+        with running(Workspace(Path(folder, "survey")), 0, "live.html") as served:
+            page = chromium.new_page()
+            page.goto(served.url)
+            page.click("#start")
+            page.wait_for_selector("#rate")
+            (session,) = sessions_of(served.app).values()
+            frames, cpu_s = (
+                session.frames,
+                sum(sum(p.cpu_times()[:2]) for p in psutil.Process().children(True)),
+            )
+            page.wait_for_timeout(8000)
+            frames = session.frames - frames
+            cpu_s = sum(sum(p.cpu_times()[:2]) for p in psutil.Process().children(True)) - cpu_s
+            chromium.close()
+    print(
+        f"The browser's camera at 1080p30: {frames / 8:.1f} frames/s; the browser used {cpu_s / 8:.1f} cores"
+    )
+
+
 def length() -> None:
     """There and back along the band of each photo that has the most crack in it."""
     for index in range(4):
@@ -170,7 +208,14 @@ def memory() -> None:
         print(f"{minutes} min of a 1080p30 pan: {run.peak_mb:.0f} MB, {run.wall_s:.0f} s")
 
 
-PARTS = {"speed": speed, "live": live, "length": length, "clips": clips, "memory": memory}
+PARTS = {
+    "speed": speed,
+    "live": live,
+    "browser": browser,
+    "length": length,
+    "clips": clips,
+    "memory": memory,
+}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or [name for name in PARTS if name != "memory"]:

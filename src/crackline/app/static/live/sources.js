@@ -2,7 +2,6 @@
 
 import { call } from "./requests.js";
 
-const JPEG_QUALITY = 0.9;
 const STALL_MS = 250; // a hidden tab and an unplugged camera announce no frames
 const REFUSALS = {
   NotAllowedError: "The browser may not use the camera. Allow it beside the address bar.",
@@ -40,7 +39,7 @@ export async function* cameraFrames(session, stream) {
   const video = Object.assign(document.createElement("video"), { muted: true, srcObject: stream });
   await video.play();
   const [track] = stream.getVideoTracks();
-  const canvas = new OffscreenCanvas(1, 1).getContext("2d", { alpha: false, willReadFrequently: true });
+  const encoder = new Worker(new URL("encoder.js", import.meta.url));
   let fresh = true;
   let arrived = () => {};
   video.requestVideoFrameCallback(function noted() {
@@ -59,18 +58,18 @@ export async function* cameraFrames(session, stream) {
     if (track.readyState === "ended") return null;
     fresh = false;
     const picture = await createImageBitmap(video);
-    if (canvas.canvas.width !== picture.width || canvas.canvas.height !== picture.height) {
-      Object.assign(canvas.canvas, { width: picture.width, height: picture.height });
-    }
-    canvas.drawImage(picture, 0, 0);
-    const jpeg = await canvas.canvas.convertToBlob({ type: "image/jpeg", quality: JPEG_QUALITY });
-    return { picture, jpeg };
+    encoder.postMessage(picture, [picture]);
+    return new Promise((resolve) => (encoder.onmessage = ({ data }) => resolve(data)));
   }
 
-  for (let frame = await capture(); frame; ) {
-    const answer = call("POST", `/${session}/frames`, frame.jpeg);
-    const next = capture().catch(() => null);
-    yield { picture: frame.picture, overlay: await answer };
-    frame = await next;
+  try {
+    for (let frame = await capture(); frame; ) {
+      const answer = call("POST", `/${session}/frames`, frame.jpeg);
+      const next = capture().catch(() => null);
+      yield { picture: frame.picture, overlay: await answer };
+      frame = await next;
+    }
+  } finally {
+    encoder.terminate();
   }
 }
