@@ -81,7 +81,7 @@ def test_decisions_hold_when_another_model_finds_other_lines(review):
     seen = reviewed(review.survey, review.key)
     assert sorted(lengths(seen)) == sorted(map(length_of, (MISSED, MIDDLE, SHORT)))
     assert [(each.state, each.note) for each in seen.cracks][2] == ("accepted", "under the sill")
-    assert [each.crack for each in seen.found.cracks][2].confidence == 0.8
+    assert seen.found.cracks[2].confidence == 0.8
     assert (seen.state, seen.undecided, seen.threshold) == ("started", 2, 0.85)
 
 

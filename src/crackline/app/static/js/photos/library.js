@@ -93,6 +93,9 @@ on("rows pending", () => {
   else if (!linked || !state.pending) openPhoto(byName[0].key);
 });
 on("key", () => list.choose((row) => row.key === state.key));
-$("#library .pair").addEventListener("input", arrange);
+$("#library .pair").addEventListener("input", () => {
+  list.element.scrollTop = 0;
+  arrange();
+});
 $("#show-library").onclick = () => $("#library").classList.toggle("open");
 $("#photo-stage").addEventListener("pointerdown", () => $("#library").classList.remove("open"), true);

@@ -1,0 +1,305 @@
+"""The page, in real Chromium."""
+
+import base64
+import re
+import shutil
+from contextlib import ExitStack
+
+import numpy as np
+import pytest
+import visiting
+from PIL import Image
+from reviewing import (
+    LONG,
+    MIDDLE,
+    MISSED,
+    SHORT,
+    add_photo,
+    clicks_on,
+    crack_of,
+    jpeg,
+    middle_of,
+    new_survey,
+    rows_of,
+)
+
+from crackline import Review, Scale, Survey, reviewed
+from crackline.app.background import running
+from crackline.app.workspace import Workspace
+from crackline.survey.record import Record
+from crackline.synthetic.walls import stroke
+from crackline.values.inspection import Inspection
+
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+CHROMIUM = shutil.which("chromium")
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+
+CRACKS, PHOTOS = "#crack-list [role=option]", "#photo-list [role=option]"
+ON_SCREEN = """async (point) => {
+  const { stage } = await import("./js/photos/picture.js");
+  const { viewport } = stage.viewer;
+  do await new Promise(requestAnimationFrame);
+  while (!viewport.getBounds(true).equals(viewport.getBounds()));
+  await new Promise(requestAnimationFrame);
+  const [{ left, top }, [x, y]] = [stage.element.getBoundingClientRect(), stage.toScreen(point)];
+  return [left + x, top + y];
+}"""
+DROP = """([name, data]) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], name));
+  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=CHROMIUM)
+        expect.set_options(timeout=30_000)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Opens a tab on the survey. A script error or a request to elsewhere fails the test."""
+    faults = []
+    with ExitStack() as stack:
+        served = stack.enter_context(running(Workspace(tmp_path / "survey"), 0))
+        served.app.state.home = tmp_path
+
+        def visit(**options):
+            page = browser.new_page(**{"viewport": {"width": 1366, "height": 768}, **options})
+            stack.callback(page.close)
+            page.on("pageerror", faults.append)
+            page.on("console", lambda line: "Security" in line.text and faults.append(line.text))
+            page.on("request", lambda sent: served.url[:-1] in sent.url or faults.append(sent.url))
+            page.goto(served.url)
+            return page
+
+        yield visit
+    assert not faults
+
+
+def drawn(page, name="wall.jpg"):
+    expect(page.locator("#photo-stage")).to_have_attribute("data-drawn", name)
+    return page
+
+
+def click_at(page, *points):
+    for point in points:
+        page.mouse.click(*page.evaluate(ON_SCREEN, list(point)))
+
+
+def keys(page, *names):
+    for name in names:
+        page.keyboard.press(name)
+
+
+def saved(page, trigger):
+    with page.expect_download() as download:
+        trigger()
+    return download.value.path()
+
+
+def colourful_share(page):
+    """How much of the view that is saved as a picture is not grey."""
+    pixels = np.asarray(Image.open(saved(page, lambda: keys(page, "p"))).convert("RGB"))
+    return (np.ptp(pixels, axis=2) > 60).mean()
+
+
+def test_upload_zoom_reject_draw_calibrate_reload_export(visit):
+    page = visit()
+    expect(page.get_by_role("heading", name="Drop photos, folders or a video here")).to_be_visible()
+    page.evaluate(DROP, ["wall.jpg", base64.b64encode(jpeg()).decode()])
+    drawn(page)
+
+    left, right = (page.evaluate(ON_SCREEN, point) for point in ([100, 400], [600, 400]))
+    page.mouse.move(*left)
+    page.mouse.wheel(0, -200)
+    expect(page.locator("#photo-stage output")).not_to_have_text(f"{(right[0] - left[0]) / 5:.0f}%")
+    assert page.evaluate(ON_SCREEN, [600, 400])[0] > right[0] + 30
+    keys(page, "0")
+
+    for number, line in enumerate((LONG, MISSED), start=1):
+        click_at(page, middle_of(line))
+        keys(page, "r")
+        expect(page.locator(f"{CRACKS}.rejected")).to_have_count(number)
+    keys(page, "d")
+    click_at(page, *clicks_on(MISSED))
+    keys(page, "Enter")
+    expect(page.locator("#detail .plot .curve").first).to_be_attached()
+    expect(page.locator(f"{CRACKS}.drawn")).to_contain_text("px")
+
+    keys(page, "c")
+    click_at(page, (100, 400), (1100, 400))
+    page.get_by_label("Distance between").fill("half a metre")
+    keys(page, "Enter")
+    expect(page.locator("#scale-dialog .error")).to_contain_text("is not a length")
+    page.get_by_label("Distance between").fill("0,5 m")
+    keys(page, "Enter")
+    expect(page.locator(f"{CRACKS}.drawn")).to_contain_text("mm")
+    expect(page.locator("#saving")).to_have_text("Saved")
+
+    page.reload()
+    expect(drawn(page).locator(f"{CRACKS}.rejected")).to_have_count(2)
+    page.get_by_role("button", name="Export").click()
+    expect(page.locator("#export-state")).to_contain_text("DRAFT")
+    table = saved(page, page.locator("#formats [value=csv]").click)
+    rows = rows_of(table.read_text("utf-8"))
+    (row,) = (row for row in rows if row["review"] == "drawn")
+    assert float(row["length_mm"]) == pytest.approx(crack_of(MISSED).length_px / 2, rel=0.05)
+    assert min(float(row["x1"]) for row in rows) > LONG[:, 0].max()
+    assert saved(page, page.locator("#formats [value=pdf]").click).read_bytes()[:4] == b"%PDF"
+
+
+def test_cutting_joining_ignoring_and_undo(visit, tmp_path):
+    new_survey(tmp_path)
+    page = drawn(visit())
+    count = page.locator("#crack-count")
+    keys(page, "s")
+    click_at(page, middle_of(LONG))
+    expect(count).to_contain_text("4 cracks")
+    keys(page, "Escape", "j")
+    click_at(page, LONG[20, :2], LONG[-20, :2])
+    expect(count).to_contain_text("3 cracks")
+    keys(page, "t")
+    click_at(page, MIDDLE[len(MIDDLE) // 4, :2])
+    expect(page.locator(f"{CRACKS}.rejected")).to_have_count(1)
+    keys(page, "i")
+    click_at(page, (650, 520), (980, 760))
+    keys(page, "Enter")
+    expect(count).to_have_text("2 cracks")
+    keys(page, "Control+z", "u", "u", "u")
+    expect(page.get_by_role("button", name="Undo")).to_be_disabled()
+    expect(count).to_have_text("3 cracks · 3 to decide")
+
+
+def test_the_keyboard_walks_from_the_most_doubtful_crack_to_the_next_photo(visit, tmp_path):
+    survey, first, _ = new_survey(tmp_path, "a.jpg", "b.jpg")
+    page = drawn(visit(), "a.jpg")
+    chosen = page.locator(f"{CRACKS}[aria-selected=true]")
+    for key, confidence in (("n", "60%"), ("r", "80%"), ("a", "95%")):
+        keys(page, key)
+        expect(chosen).to_contain_text(confidence)
+    keys(page, "a")
+    expect(page.locator("#reviewed-count")).to_have_text("1 reviewed")
+    keys(page, "n")
+    expect(drawn(page, "b.jpg").locator(f"{CRACKS}[aria-selected=true]")).to_contain_text("60%")
+    assert [each.crack.confidence for each in reviewed(survey, first).rejected] == [0.6]
+
+
+def test_the_slider_acts_before_the_server_is_asked_and_layers_switch(visit, tmp_path):
+    survey, key = new_survey(tmp_path)
+    page = drawn(visit())
+    slider = page.get_by_role("slider", name="Threshold")
+    slider.evaluate("(slider) => { slider.value = 0.2; slider.dispatchEvent(new Event('input')) }")
+    assert (page.locator(CRACKS).count(), reviewed(survey, key).threshold) == (4, 0.5)
+    slider.dispatch_event("change")
+    expect(page.locator("#saving")).to_have_text("Saved")
+    assert reviewed(survey, key).threshold == 0.2
+
+    with_lines = colourful_share(page)
+    keys(page, "b")
+    page.evaluate(ON_SCREEN, [0, 0])
+    assert colourful_share(page) > with_lines > 0
+    keys(page, "b", "h")
+    page.evaluate(ON_SCREEN, [0, 0])
+    assert colourful_share(page) == 0
+    with page.expect_response(re.compile("/enhanced/")), page.expect_response("**/heat.png"):
+        keys(page, "2", "3")
+
+
+def test_names_and_notes_stay_text_and_reach_a_second_tab(visit, tmp_path):
+    name, note = "a&amp; #1 %41 北.jpg", '<img src=x onerror="alert(1)"><b>see</b>'
+    survey, key = new_survey(tmp_path, name)
+    first, second = drawn(visit(), name), drawn(visit(), name)
+    expect(first.locator("#photo-name")).to_have_text(name)
+    for page in (first, second):
+        click_at(page, middle_of(SHORT))
+    first.get_by_label("Gauge reading").fill("0,4")
+    first.get_by_label("Note").fill(note)
+    click_at(first, middle_of(LONG))  # leaving the box saves it, on the crack that it was for
+    expect(second.get_by_label("Note")).to_have_value(note)
+    expect(second.locator("#detail")).to_contain_text("0.40 mm (gauge)")
+    assert [each.note for each in reviewed(survey, key).cracks] == ["", "", note]
+
+
+def test_an_edit_that_did_not_arrive_is_never_shown_as_saved(visit, tmp_path):
+    new_survey(tmp_path)
+    page = drawn(visit())
+    page.route("**/edits", lambda route: route.abort())
+    keys(page, "n", "r")
+    expect(page.locator("#saving")).to_have_text("Not saved")
+    assert page.locator(f"{CRACKS}.rejected").count() == 0
+
+
+def test_a_folder_is_uploaded_and_its_bad_files_are_named(visit, tmp_path):
+    (folder := tmp_path / "card/north").mkdir(parents=True)
+    files = {"wall.jpg": jpeg(), "cut.jpg": jpeg()[:900], "plan.pdf": b"x", "wall.xmp": b"x"}
+    for name, data in files.items():
+        (folder / name).write_bytes(data)
+    page = visit()
+    expect(page.locator("#welcome")).to_be_visible()
+    page.set_input_files("#pick-folder", tmp_path / "card")
+    expect(drawn(page).locator("#job-text")).to_have_text("Finished, with 2 problems")
+    expect(page.locator("#job li")).to_contain_text(["plan.pdf: not a photo", "cut.jpg: damaged"])
+
+
+def test_a_long_list_builds_few_rows_and_sorts_and_filters(visit, tmp_path):
+    survey = Survey.create(tmp_path / "survey")
+    for number in range(300):
+        crack = crack_of([(0, 0, 1 + number), (30, 9, 1 + number)], confidence=1 - number / 1000)
+        found = Inspection((64, 64), [crack], np.zeros((2, 2), np.uint8), "test", scale=Scale(0.01))
+        survey.save(Record(f"{number}.jpg", "0" * 64, found))
+    Review(survey, "7.jpg").finish()
+    page = visit()
+    expect(page.locator("#photo-count")).to_have_text("300 photos")
+    assert page.locator(PHOTOS).count() < 30
+    page.locator("#photo-list").evaluate("(list) => list.scrollTo(0, 1e6)")
+    expect(page.locator(PHOTOS).last).to_contain_text("299.jpg")
+    page.get_by_label("Sort").select_option("severity")
+    expect(page.locator(PHOTOS).first).to_contain_text("299.jpg")
+    page.get_by_label("Severity or confidence").select_option(label="1-5 mm or worse")
+    expect(page.locator("#photo-count")).to_have_text("200 of 300 photos")
+    page.get_by_label("Severity or confidence").select_option("Any finding")
+    page.get_by_label("Review state").select_option("reviewed")
+    expect(page.locator(f"{PHOTOS} b")).to_have_text(["7.jpg"])
+
+
+@pytest.mark.parametrize("size", [(1024, 768), (768, 1024)])
+def test_a_tablet_fits_everything_and_works_by_touch(visit, tmp_path, size):
+    survey, _ = new_survey(tmp_path)
+    add_photo(survey, "west.jpg")
+    page = drawn(visit(viewport={"width": size[0], "height": size[1]}, has_touch=True))
+    page.locator("#show-library").tap()
+    page.locator(PHOTOS).last.tap()
+    page.touchscreen.tap(*drawn(page, "west.jpg").evaluate(ON_SCREEN, middle_of(LONG)))
+    page.locator("#reject").tap()
+    expect(page.locator(f"{CRACKS}.rejected")).to_have_count(1)
+    for control in ("#show-export", "#finish", "#undo", "#next-doubtful", "#accept"):
+        expect(page.locator(control)).to_be_in_viewport(ratio=1)
+
+
+def test_photos_are_stitched_and_visits_compared(visit, tmp_path):
+    old, new = stroke((350, 300), (850, 420), 2, 1), stroke((450, 520), (620, 470), 2, 2)
+    views = visiting.views_at([(480, 400), (720, 400)], slant_deg=5)
+    for name, strokes in (("last year", [old]), ("survey", [old, new])):
+        wall = visiting.cracked_wall(strokes)
+        visiting.survey_of(tmp_path / name, wall, strokes, views, scale=Scale(0.2))
+    page = drawn(visit(), "0.jpg")
+    page.get_by_role("button", name="Elevation").click()
+    page.get_by_role("button", name="Stitch the photos").click()
+    expect(page.locator("#elevation-count")).to_have_text("2 cracks, each counted once")
+    page.locator("#elevation-list [role=option]").first.click()
+    page.locator("#elevation-detail").get_by_text("1.jpg, crack 1").click()
+    expect(drawn(page, "1.jpg").locator("#detail h2")).to_have_text("Crack 1")
+
+    page.get_by_role("button", name="Changes").click()
+    page.get_by_role("button", name="Compare").click()
+    expect(page.locator("#changes-list [role=option]")).to_contain_text(["New", "Unchanged"])
+    page.locator("#changes-list [role=option]").first.click()
+    expect(page.locator("#changes-detail img")).to_have_count(2)
+    table = saved(page, page.locator("[data-changes=csv]").click)
+    assert [row["change"] for row in rows_of(table.read_text("utf-8"))] == ["new", "unchanged"]
