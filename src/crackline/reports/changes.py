@@ -47,7 +47,7 @@ COLOURS = {
 GROWTH = ("new", "wider", "longer")
 PICTURE_BYTES, MOST_BYTES_EACH = 60e6, 150e3
 MOST_ROWS, MOST_PICTURED, UNCHANGED_PICTURED = 3000, 1000, 6
-BESIDE_PT = 9.0  # a close-up's lines are drawn this far off, so that they do not hide the crack
+BESIDE_PT = 12.0  # a close-up's lines are drawn this far off, so that they do not hide the crack
 METHOD = [
     "The two visits' photos are aligned on the wall's texture, and each crack is read at the same "
     "places in both. A change is called only where it exceeds the uncertainty of that paired "
@@ -67,7 +67,7 @@ def changes_pdf(comparison: Comparison, project: Project | None = None) -> bytes
 
 
 def changes_document(comparison: Comparison, project: Project) -> Document:
-    survey, album = Survey(comparison.folder), Album("change")
+    survey, album = Survey(comparison.folder), Album()
     units = read_grading(survey).units
     is_draft = any(reviewed(survey, key).state != "reviewed" for key in survey.sources())
     project = project.completed(f"{comparison.before_name} to {comparison.after_name}")
@@ -88,7 +88,9 @@ def changes_document(comparison: Comparison, project: Project) -> Document:
     if changes:
         blocks += [Heading("Every crack"), *_schedule(changes, pictured, units)]
     if pictured:
-        key = "Both views are aligned. The line traces the crack, and is drawn to one side of it."
+        key = (
+            "Both views are aligned. A dashed line is drawn beside the crack, in the map's colours."
+        )
         blocks += [Heading("Close-ups", new_page=True), Paragraph(key, "small")]
         blocks += [
             _pair(c, u, survey, album, units, most_bytes) for c in pictured if (u := c.close_up)
@@ -194,15 +196,18 @@ def _pair(
     change: Change, close_up: CloseUp, survey: Survey, album: Album, units: Units, most_bytes: float
 ) -> Block:
     def side(visit: str, picture: str | None, state: State | None, is_marked: bool) -> Figure:
-        plate = Plate(close_up.size, column_pt(2), 175)
+        plate = Plate(close_up.size, column_pt(2), 181)
         jpeg = picture and album.add_file(survey.folder / picture, plate.size_pt[0], most_bytes)
         if not jpeg:
             plate.blank()
             plate.text(plate.size_pt[0] / 2, plate.size_pt[1] / 2, "No view", "middle")
         elif is_marked and close_up.lines:
             shift = _aside(close_up.lines) * BESIDE_PT / plate.zoom
-            marks = [(close_up.grown, COLOURS["new"]), (close_up.lines, COLOURS[change.change])]
-            plate.strokes([Stroke([each + shift for each in lines], c) for lines, c in marks], 0.7)
+            marks = [(close_up.lines, COLOURS[change.change]), (close_up.grown, COLOURS["new"])]
+            for lines, colour in marks:
+                beside = [plate.at(line + shift) for line in lines]
+                plate.lines(beside, "#fff", 1.6)
+                plate.lines(beside, colour, 1.6, dashed=True)
         plate.scale_bar(close_up.mm_per_px, units)
         return plate.figure(": ".join(filter(None, [visit, _seen(state)])), jpeg or "")
 

@@ -1,20 +1,23 @@
 """Bar charts, and the plot of a crack's width along its length."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from crackline.reports.document import Figure
 from crackline.reports.drawing import ACCENT, INK, MUTED, RULE, Drawing, round_number, text_pt
+from crackline.reports.shapes import nearest
 from crackline.values.arrays import Array
 from crackline.values.crack import Crack
+from crackline.values.readings import Readings
 from crackline.values.standard import Standard
 from crackline.values.units import Units, converted
 
 BAR_PT, BAR_PITCH_PT = 10.0, 15.0
 LONGEST_LABEL = 26
 PLOT_HEIGHT_PT = 62.0
+DOT_PT, DIAMOND = 2.2, np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
 PLOT_POINTS = 100  # a longer crack's widths are averaged down to about one per point of the page
 
 
@@ -74,6 +77,9 @@ def width_plot(crack: Crack, standard: Standard, units: Units, width_pt: float) 
     high, low = place(along, widths + errors), place(along, np.maximum(widths - errors, 0))
     plot.area([np.vstack([high[run], low[run][::-1]]) for run in runs], ACCENT, 0.16)
     plot.lines([place(along, widths)[run] for run in runs], ACCENT, 0.8)
+    if peak := _peak(crack, units):
+        dot = place([peak[0] * length], [min(peak[1], levels[-1])]) + DOT_PT * DIAMOND
+        plot.area([dot], INK)
     if crack.scale:
         limits = (converted(limit, units) for limit in standard.limits_mm)
         shown = [level_line(limit) for limit in limits if 0.08 <= limit / levels[-1] <= 1]
@@ -92,6 +98,14 @@ def _profile(crack: Crack, units: Units) -> tuple[Array, Array, Array, str]:
         np.concatenate(crack.width_errors_mm) * per_mm,
         units,
     )
+
+
+def _peak(crack: Crack, units: Units) -> tuple[float, float] | None:
+    """The photo's maximum width, after the share of the length at which it lies."""
+    unread = replace(crack, readings=Readings()) if crack.readings.gauge_mm else crack
+    width = converted(unread.max_width_mm or 0, units) if crack.scale else crack.max_width_px
+    at = nearest(crack.lines.points, np.array(crack.widest_point))
+    return (crack.lines.steps_px[: at + 1].sum() / crack.length_px, width) if width else None
 
 
 def _averaged(along: Array, widths: Array, errors: Array) -> tuple[Array, Array, Array]:

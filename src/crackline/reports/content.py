@@ -34,7 +34,7 @@ WORST_PICTURED = 3
 
 def survey_document(findings: Findings) -> Document:
     sheets = _sheets(findings)
-    totals, album = Totals(findings, [sheet.digest for sheet in sheets]), Album("wall")
+    totals, album = Totals(findings, [sheet.digest for sheet in sheets]), Album()
     worst = totals.items[:WORST_PICTURED]
     details = [sheets[item.photo - 1].details[item.row.crack] for item in worst]
     lacking = [sheet.digest for sheet in sheets if sheet.lacks_photo]
@@ -94,12 +94,12 @@ def _index(totals: Totals) -> list[Block]:
         return []
     columns = [
         Column("No.", 0.55),
-        Column("Photo", 3),
+        Column("Photo", 2.9),
         Column("Cracks", 0.8, True),
         Column("Length", 1, True),
-        Column("Worst", 1.9),
-        Column("Finest visible", 1.3, True),
-        Column("Review", 1.1),
+        Column("Worst", 2.4),
+        Column("Finest visible", 1.25, True),
+        Column("Review", 1.25),
     ]
     rows = []
     for photo in totals.photos:
@@ -115,7 +115,7 @@ def _index(totals: Totals) -> list[Block]:
             photo.state,
         ]
         rows.append(row)
-    return [Heading("Index of photos", anchor="index", new_page=True), Table(columns, rows)]
+    return [Heading("Index of photos", anchor="index"), Table(columns, rows)]
 
 
 def _appendix(title: str, sheets: Sequence[Sheet]) -> list[Block]:

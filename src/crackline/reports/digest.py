@@ -14,6 +14,7 @@ from crackline.values.scale import Scale
 from crackline.values.standard import Grade
 
 NOT_GRADED = "not graded"
+MOST_CELLS = 6  # of an elevation's grid, to say where a crack runs
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def item_of(subject: Subject, each: Listed, findings: Findings) -> Item:
     place = [subject.labels.elevation, subject.labels.element]
     if each.whole:
         elevation, whole = each.whole
-        place = [elevation.name, subject.labels.element, "".join(whole.cells[:1])]
+        place = [elevation.name, subject.labels.element, " ".join(whole.cells[:MOST_CELLS])]
     return Item(
         subject.number,
         each.row,

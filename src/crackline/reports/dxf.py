@@ -80,7 +80,7 @@ def _draw(
 
 
 def _caption(drawing: ezdxf.document.Drawing, layout: Layout, findings: Findings) -> None:
-    corners = np.vstack([panel.bounds for panel in layout.panels] or [(0, 0), (1000, 0)])
+    corners = np.vstack([panel.bounds for panel in layout.panels] or [1000 * np.eye(2)])
     low, high = corners.min(axis=0), corners.max(axis=0)
     height = float(max(high - low)) / 80
     project = findings.project

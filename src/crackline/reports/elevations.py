@@ -60,7 +60,9 @@ def _elevation(
     elevation: Elevation, items: list[Item], findings: Findings, album: Album, walls: int
 ) -> list[Block]:
     units, scale = findings.units, elevation.scale
-    sides = (length_or_px(scale and px * scale.mm_per_px, px, units) for px in elevation.size)
+    sides = (
+        length_or_px(px * scale.mm_per_px if scale else None, px, units) for px in elevation.size
+    )
     views = sum(len(whole.sightings) for whole in elevation.cracks)
     facts = [
         ("Photos", f"{len(elevation.photos):,}"),
@@ -123,10 +125,11 @@ def _gaps(elevation: Elevation, findings: Findings) -> list[Block]:
     rows = [row(listed(gap.cells, 16), gap.area_px) for gap in gaps[:MOST_GAPS]]
     if rest := gaps[MOST_GAPS:]:
         rows.append(row(counted(len(rest), "smaller gap"), sum(gap.area_px for gap in rest)))
-    rows.append(row("Total", sum(gap.area_px for gap in gaps)))
+    if len(gaps) > 1:
+        rows.append(row("Total", sum(gap.area_px for gap in gaps)))
     columns = [Column("In cells", 4), Column("Area", 1.2, True), Column("Share", 1, True)]
     return [
         Heading("Wall that no photo covered", 3),
-        Table(columns, rows, total=True),
+        Table(columns, rows, total=len(gaps) > 1),
         Paragraph("Nothing is known of cracks there, or beyond the rectangle drawn.", "small"),
     ]

@@ -1,5 +1,6 @@
 """Photos with their cracks drawn over them as vectors, which stay sharp at any zoom."""
 
+import hashlib
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,13 +11,14 @@ import numpy as np
 
 from crackline.reports.document import Figure
 from crackline.reports.drawing import INK, Drawing, round_number, text_pt
+from crackline.reports.shapes import nearest
 from crackline.sources.photos import as_photo
 from crackline.survey.pictures import as_jpeg
 from crackline.values.arrays import Array, Points
 from crackline.values.crack import Crack
 from crackline.values.errors import InputError
 from crackline.values.units import Units, converted
-from crackline.values.view import View
+from crackline.values.view import View, shrunk
 
 SHARPEST_PX_PER_PT = 5.0  # 360 dots an inch
 CLOSE_UP_PX = (330, 220)  # few enough that a crack one pixel wide shows in print
@@ -37,9 +39,11 @@ class Stroke:
 
 @dataclass(frozen=True)
 class Album:
-    """The JPEGs of one part of a report. `prefix` keeps their names apart from other parts'."""
+    """The JPEGs of one part of a report.
 
-    prefix: str
+    Each is named by its hash: Typst remembers pictures by name from one report to the next.
+    """
+
     pictures: dict[str, bytes] = field(default_factory=dict)
 
     def add(self, rgb: Array, width_pt: float, most_bytes: float, quality: int = 70) -> str:
@@ -47,7 +51,7 @@ class Album:
         share = min(width_pt * SHARPEST_PX_PER_PT / rgb.shape[1], 1)
         while len(jpeg := as_jpeg(_resized(rgb, share), quality)) > max(most_bytes, 2000):
             share *= 0.95 * math.sqrt(most_bytes / len(jpeg))
-        name = f"{self.prefix}-{len(self.pictures)}.jpg"
+        name = f"{hashlib.sha256(jpeg).hexdigest()[:32]}.jpg"
         self.pictures[name] = jpeg
         return name
 
@@ -114,14 +118,15 @@ def close_up(
 ) -> Figure:
     """The wall round the point `at` of a crack, which two arrows mark without hiding it."""
     shrink = max(math.ceil((crack.max_width_px or 1) / WIDEST_IN_CLOSE_UP_PX), 1)
-    span = np.minimum(np.multiply(CLOSE_UP_PX, shrink), view.size)
+    fitting = min(shrink, *np.divide(view.size, CLOSE_UP_PX))
+    span = np.maximum(np.multiply(CLOSE_UP_PX, fitting).astype(int), 1)
+    shrink = max(int(fitting), 1)
     point = np.array([at])
     corner = np.rint(point[0] - span / 2).clip(0, view.size - span).astype(int)
     x1, y1, x2, y2 = np.concatenate([corner, corner + span]).tolist()
     plate = Plate((x2 - x1, y2 - y1), width_pt, width_pt * CLOSE_UP_PX[1] / CLOSE_UP_PX[0])
 
-    nearest = np.abs(crack.lines.points - point).sum(axis=1).argmin()
-    across = crack.lines.normals(4)[nearest]
+    across = crack.lines.normals(4)[nearest(crack.lines.points, at)]
     clear_pt = 3 + (crack.max_width_px or 1) * plate.zoom / 2
     for out in (across, -across):
         tip, side = plate.at(point - corner)[0] + out * clear_pt, out[::-1] * [2.4, -2.4]
@@ -133,7 +138,8 @@ def close_up(
 
 
 def _resized(rgb: Array, share: float) -> Array:
-    if share >= 1:
-        return rgb
+    """Halving and then interpolating is several times faster than OpenCV's area filter."""
+    while share <= 0.5:
+        rgb, share = shrunk(rgb, 2), share * 2
     size = [max(round(side * share), 1) for side in rgb.shape[1::-1]]
-    return cv2.resize(rgb, size, interpolation=cv2.INTER_AREA if share < 0.6 else cv2.INTER_LINEAR)
+    return cv2.resize(rgb, size) if share < 1 else rgb

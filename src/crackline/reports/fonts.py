@@ -12,3 +12,4 @@ _TEXT_FOLDER = Path(font_source_sans_pro.__file__).parent / "files"
 REGULAR = _TEXT_FOLDER / "SourceSansPro-Regular.ttf"
 SEMIBOLD = _TEXT_FOLDER / "SourceSansPro-Semibold.ttf"
 CJK = Path(str(noto_cjk_sans_jp_regular.FONT_PATH))
+FOLDERS = [_TEXT_FOLDER, CJK.parent]

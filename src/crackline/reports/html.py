@@ -50,8 +50,8 @@ def _block(block: Block, document: Document) -> str:
             return f"<h{level + 1}{name}>{escape(text)}</h{level + 1}>"
         case blocks.Paragraph(text, tone):
             return f'<p class="{tone}">{escape(text)}</p>'
-        case blocks.Bullets(items):
-            return f"<ul>{''.join(f'<li>{escape(item)}</li>' for item in items)}</ul>"
+        case blocks.Bullets(points):
+            return f"<ul>{''.join(f'<li>{escape(point)}</li>' for point in points)}</ul>"
         case blocks.Facts(pairs, across):
             items = (f"<dt>{escape(name)}</dt><dd>{escape(value)}</dd>" for name, value in pairs)
             return f'<dl style="--across:{across}">{"".join(items)}</dl>'

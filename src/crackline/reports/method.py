@@ -61,7 +61,8 @@ def steps(totals: Totals) -> list[str]:
         "for longer than a pit or a junction. ± is a 90% interval, which includes the scale's "
         "uncertainty. A gauge reading replaces the photo's width, and is marked (gauge).",
         "In a close-up, arrows mark the widest point. A plot shows the photo's width along the "
-        "main line and then each branch, with its interval shaded and class limits dashed.",
+        "main line and then each branch, with its interval shaded and class limits dashed. The dot "
+        "is the maximum: a peak above it is too short to count.",
         f"Source of scale: {scales}.",
     ]
 

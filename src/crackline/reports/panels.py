@@ -81,6 +81,7 @@ def laid_out(findings: Findings, units_m: Sequence[float]) -> Layout:
     elevations = findings.stitch.elevations if findings.stitch else []
     placed = {photo.key for elevation in elevations for photo in elevation.photos}
     home: Georeference | None = None
+    unmapped = set()
     for subject in findings.subjects():
         is_draft |= subject.seen.state != "reviewed"
         place = subject.seen.record.georeference
@@ -92,11 +93,13 @@ def laid_out(findings: Findings, units_m: Sequence[float]) -> Layout:
             home = home or place
             mapped.append((_of_subject(subject, has_scale=True), place))
         elif subject.seen.key in placed:
+            unmapped.add(subject.seen.key)
             on_walls |= {f"{subject.number}.{each.row.crack}": each for each in subject.counted}
         elif subject.cracks:
             scale = subject.seen.scale
             loose.append(_square_on(_of_subject(subject, scale is not None), scale))
-    loose = [_square_on(_of_elevation(e, on_walls, findings), e.scale) for e in elevations] + loose
+    walls = [each for each in elevations if any(p.key in unmapped for p in each.photos)]
+    loose = [_square_on(_of_elevation(e, on_walls, findings), e.scale) for e in walls] + loose
 
     unit_m: float | None = 0.0254 if findings.units == "in" else 0.001
     note, panels = "Drawn at true size.", []
@@ -132,7 +135,7 @@ def _of_subject(subject: Subject, has_scale: bool) -> Panel:
 
 def _of_elevation(elevation: Elevation, listed: dict[str, Listed], findings: Findings) -> Panel:
     named = ((findings.name(whole), whole.crack) for whole in elevation.cracks)
-    cracks = [_drawn(name, listed[name], crack.branches) for name, crack in named]
+    cracks = [_drawn(name, listed[name], crack.branches) for name, crack in named if name in listed]
     grid, size, out_px = elevation.grid, elevation.size, max(elevation.size) / 60
     marks = [(b.label, np.array([(b.start_px + b.stop_px) / 2, -out_px / 2])) for b in grid.bays]
     marks += [

@@ -10,7 +10,7 @@
 #set list(marker: text(accent)[•], spacing: 0.75em)
 
 #let stamp = box(stroke: 0.8pt + alert, inset: (x: 4pt), outset: (y: 2.5pt), radius: 1.5pt,
-  text(alert, weight: 600, tracking: 1pt)[DRAFT])
+  text(alert, weight: 600)[DRAFT])
 #set page(
   paper: report.paper,
   margin: (x: if report.paper == "a4" { 50.6pt } else { 59pt }, top: 62pt, bottom: 54pt),
@@ -50,6 +50,7 @@
   set text(8.5pt, number-width: "tabular")
   set par(leading: 0.45em)
   let last = it.rows.len()
+  set block(breakable: last > 8)
   table(
     columns: it.columns.map(column => column.share * 1fr),
     align: it.columns.map(column => if column.numeric { right } else { left }),
@@ -63,14 +64,18 @@
   )
 }
 
+// Typst keeps a JPEG's decoded pixels until the end, but passes one inside an SVG through as it is.
+#let photo(name, width, height) = image(
+  bytes("<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 100 100'><image width='100' "
+    + "height='100' preserveAspectRatio='none' href='" + name + "'/></svg>"),
+  format: "svg", width: width, height: height, fit: "stretch",
+)
+
 #let picture(it) = block(breakable: false, {
   let (width, height) = it.size_pt.map(side => side * 1pt)
   let margin = it.margin_pt * 1pt
   block(width: width, height: height, below: 4pt, clip: true, {
-    if it.jpeg != "" {
-      place(dx: margin, dy: margin,
-        image(it.jpeg, width: width - margin, height: height - margin, fit: "stretch"))
-    }
+    if it.jpeg != "" { place(dx: margin, dy: margin, photo(it.jpeg, width - margin, height - margin)) }
     if it.svg != "" { place(image(bytes(it.svg), format: "svg", width: width)) }
   })
   if it.caption != "" { block(text(8pt, muted, wrapped(it.caption))) }
@@ -131,7 +136,7 @@
 
 #block(width: 100%, stroke: (bottom: 1.5pt + accent), inset: (bottom: 12pt), below: 12pt, stack(
   spacing: 10pt,
-  text(9.5pt, muted, tracking: 1.2pt, weight: 600, upper(report.kind)),
+  text(9.5pt, muted, weight: 600, upper(report.kind)),
   text(24pt, accent, weight: 600, wrapped(report.title)),
 ))
 #for it in report.blocks { draw(it) }

@@ -19,3 +19,7 @@ def thinned(line: Points, tolerance: float = EXPORT_TOLERANCE_PX) -> Points:
 def frame(size: tuple[int, int]) -> Points:
     """The closed outer edge of a picture, in its own pixels."""
     return np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]) * size - 0.5
+
+
+def nearest(points: Points, to: Points) -> int:
+    return int(np.hypot(*(points - to).T).argmin())

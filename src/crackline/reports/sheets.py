@@ -38,6 +38,7 @@ from crackline.values.view import View, shrunk
 
 THIRD_PT = column_pt(3)
 TALLEST_PT = 280.0
+OVERVIEW_PX = (2400, 1500)  # the longest side to start from, in a small survey and a large one
 PANORAMA = 2.2  # a picture this much wider than it is high takes the page's whole width
 # A report's pictures share these bytes, which leaves room for HTML's base64 under 100 MB.
 PICTURE_BYTES, SHARED_AMONG = 52e6, (25, 500)
@@ -65,9 +66,7 @@ def sheet_of(findings: Findings, key: str) -> Sheet:
     except InputError as error:
         findings.tell(str(error))
         view, problem = None, _without_path(error, findings, subject)
-    layout = _Layout(
-        findings, subject, digest_of(subject, findings), view, Album(f"{subject.number}")
-    )
+    layout = _Layout(findings, subject, digest_of(subject, findings), view, Album())
     blocks = layout.cracked() if subject.cracks else layout.sound()
     if problem:
         blocks.insert(
@@ -106,7 +105,7 @@ class _Layout:
         ]
 
     def sound(self) -> list[Block]:
-        rgb = self._overview(1152)
+        rgb = self._overview(OVERVIEW_PX[1])
         pictures = [self._overlay(rgb, THIRD_PT, 125), self._heat(rgb, THIRD_PT, 125)]
         row = in_rows([[pictures[0]], [pictures[1]], [Facts(self._facts(), 1)]], 3)
         return [self._heading(new_page=False), *row, *self._remarks()]
@@ -149,10 +148,14 @@ class _Layout:
             Cell(grade.label if grade else NOT_GRADED, self.findings.colour(grade))
             for _, grade in sorted(ranks.items(), reverse=True)
         ]
-        rgb = self._overview(2400 if len(self.findings.sources) < 100 else 1500)
+        rgb = self._overview(OVERVIEW_PX[len(self.findings.sources) > 100])
         if self.photo.size[0] > PANORAMA * self.photo.size[1]:
             overlay = self._overlay(rgb, PAGE_PT, TALLEST_PT)
             return [overlay, Legend(keys), self._heat(rgb, PAGE_PT, TALLEST_PT)]
+        if self.photo.size[0] < self.photo.size[1]:
+            half = column_pt(2), TALLEST_PT
+            pair = [[self._overlay(rgb, *half)], [self._heat(rgb, *half)]]
+            return [*in_rows(pair, 2), Legend(keys)]
         left: list[Block] = [self._overlay(rgb, column_pt(3, 2), TALLEST_PT)]
         heat = self._heat(rgb, THIRD_PT, TALLEST_PT * 0.6)
         right: list[Block] = [heat, Heading("Severity", 3), Legend(keys, stacked=True)]

@@ -1,5 +1,6 @@
 """The first pages: what was found, the worst of it, and the quantities to price."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 
@@ -21,7 +22,7 @@ from crackline.reports.totals import NOT_ASSESSED, NOTHING, Sum, Totals, grouped
 from crackline.values.units import Units
 
 WORST_LISTED = 10
-MOST_BARS = 8
+PIXEL_LIMITS, PIXEL_BANDS = (1, 3, 10), ("under 1 px", "1-3 px", "3-10 px", "over 10 px")
 UNLABELLED = "no elevation"
 
 
@@ -121,23 +122,37 @@ def _verdict(totals: Totals) -> str:
 
 
 def _charts(totals: Totals) -> list[Block]:
-    findings, items = totals.findings, totals.items
-    ranks = Counter(item.grade.rank if item.grade else None for item in items)
-    labels: dict[int | None, str] = dict(reversed(list(enumerate(findings.standard.labels))))
-    if None in ranks:
-        labels = (labels if len(ranks) > 1 else {}) | {None: NOT_GRADED}
-    by_class = [
-        Bar(label, ranks[rank], f"{ranks[rank]:,}", findings.colours[rank])
-        for rank, label in labels.items()
-    ]
+    is_graded = any(item.grade for item in totals.items)
+    by_pattern = summed(_alike(totals.items), lambda item: item.row.pattern)
     charts = [
-        ("Cracks by severity", by_class),
-        ("Length by pattern", _lengths(summed(_alike(items), lambda i: i.row.pattern), totals)),
+        ("Cracks by severity", _by_class(totals))
+        if is_graded
+        else ("Cracks by maximum width", _by_pixels(totals.items)),
+        ("Length by pattern", _lengths(by_pattern, totals)),
     ]
     stacks: list[list[Block]] = [
         [Heading(title, 3), bar_chart(bars, column_pt(2))] for title, bars in charts
     ]
     return list(in_rows(stacks, 2))
+
+
+def _by_class(totals: Totals) -> list[Bar]:
+    ranks = Counter(item.grade.rank if item.grade else None for item in totals.items)
+    labels: dict[int | None, str] = dict(reversed(list(enumerate(totals.findings.standard.labels))))
+    if None in ranks:
+        labels[None] = NOT_GRADED
+    return [
+        Bar(label, ranks[rank], f"{ranks[rank]:,}", totals.findings.colours[rank])
+        for rank, label in labels.items()
+    ]
+
+
+def _by_pixels(items: Sequence[Item]) -> list[Bar]:
+    widths = [item.row.max_width_px for item in items if item.row.max_width_px is not None]
+    counts = Counter(bisect_left(PIXEL_LIMITS, width) for width in widths)
+    bars = [Bar(label, counts[rank], f"{counts[rank]:,}") for rank, label in enumerate(PIXEL_BANDS)]
+    unread = len(items) - len(widths)
+    return bars[::-1] + [Bar("not measured", unread, f"{unread:,}")] * bool(unread)
 
 
 def _alike(items: Sequence[Item]) -> Sequence[Item]:
@@ -150,4 +165,4 @@ def _lengths(sums: dict[str, Sum], totals: Totals) -> list[Bar]:
         Bar(name, each.length_mm or each.length_px or 0, each.length(totals.findings.units))
         for name, each in sums.items()
     ]
-    return sorted(bars, key=lambda bar: -bar.value)[:MOST_BARS]
+    return sorted(bars, key=lambda bar: -bar.value)

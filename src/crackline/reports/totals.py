@@ -125,12 +125,12 @@ class Totals:
         if self.is_draft:
             undecided = self.decisions["unreviewed"]
             left = sum(photo.state != "reviewed" for photo in self.photos)
-            cracks = f", with {counted(undecided, 'crack')} undecided" * bool(undecided)
+            cracks = f", with {counted(undecided, 'detection')} undecided" * bool(undecided)
             notes.append(f"DRAFT. Still to be reviewed: {counted(left, 'photo')}{cracks}.")
         if unscaled := [photo for photo in self.photos if photo.scale is None]:
             notes.append(
-                f"No scale for {self.named(unscaled)}: sizes there are in pixels, and are not "
-                "graded. Photograph a printed target, or give the scale or the distance."
+                f"No scale in {self.named(unscaled)}: sizes are in pixels, and not graded. "
+                "Give a scale or a distance for them."
             )
         if flagged := [photo for photo in self.photos if photo.flags]:
             faults = " or ".join(dict.fromkeys(flag for photo in flagged for flag in photo.flags))
@@ -141,7 +141,7 @@ class Totals:
 
     def named(self, some: Sequence[Digest]) -> str:
         if len(some) == len(self.photos) > 1:
-            return f"all {len(some):,} photos"
+            return "both photos" if len(some) == 2 else f"all {len(some):,} photos"
         return f"photo{'s' * (len(some) > 1)} {listed(str(photo.number) for photo in some)}"
 
 
