@@ -34,7 +34,8 @@ UNTIL_DRAWN = """([event, name]) => {
   let started;
   addEventListener(event, () => (started = performance.now()), { capture: true, once: true });
   window.timed = new Promise((resolve) => new MutationObserver(() => {
-    if (stage.dataset.drawn === name) requestAnimationFrame(() => resolve(performance.now() - started));
+    if (stage.dataset.drawn !== name) return;
+    requestAnimationFrame(() => resolve(performance.now() - started));
   }).observe(stage, { attributes: true }));
 }"""
 # From the request to the redrawn table, through the page's own code.

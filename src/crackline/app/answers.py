@@ -16,7 +16,7 @@ from crackline.geometry.severity import grades
 from crackline.survey.grading import Grading
 from crackline.survey.pictures import severity_rgb
 from crackline.survey.reviewed import Reviewed, ReviewedCrack
-from crackline.values.arrays import Array, Points
+from crackline.values.arrays import Points
 from crackline.values.clip import Clip, clock
 from crackline.values.crack import Crack
 from crackline.values.readings import Readings, depth_text
@@ -25,7 +25,7 @@ from crackline.values.units import Units, converted, length_text
 
 Json = dict[str, Any]
 LINE_TOLERANCE_PX = 0.25
-PLOT_POINTS = 400
+PLOT_POINTS = 100
 CRACKS_KEPT = 20_000
 
 
@@ -164,22 +164,26 @@ def _measure(listed: ReviewedCrack, seen: Reviewed, units: Units) -> _Measured:
 
 
 def _profile(crack: Crack, units: Units) -> Json:
-    """Width along the main line, in `unit`, with the place in the photo of each value."""
-    count = len(crack.branches[0])
-    step = -(-count // PLOT_POINTS)
+    """Width along the main line, in `unit`: the median of each short stretch, and its place."""
+    widths = (crack.widths_mm or crack.widths_px)[0]
+    step = -(-len(widths) // PLOT_POINTS)
+    stretches = np.append(widths, [np.nan] * (-len(widths) % step)).reshape(-1, step)
+    middle = np.isfinite(stretches).sum(axis=1, keepdims=True) // 2
+    within = np.take_along_axis(stretches.argsort(axis=1, kind="stable"), middle, axis=1)[:, 0]
+    chosen = within + step * np.arange(len(stretches))
+    factor = converted(1, units) if crack.scale else 1
     unread = replace(crack, readings=Readings())
     greatest = unread.max_width_mm if crack.scale else unread.max_width_px
-
-    def shown(values: Array) -> Array:
-        return (values[:count:step] * (converted(1, units) if crack.scale else 1)).round(4)
-
+    errors = (crack.width_errors_mm or crack.width_errors_px)[0]
+    along = np.cumsum(crack.wall_lines.steps_px)[: len(widths)] * factor
     return {
         "unit": units if crack.scale else "px",
-        "along": shown(np.cumsum(crack.wall_lines.steps_px)),
-        "width": shown((crack.widths_mm or crack.widths_px)[0]),
-        "error": shown((crack.width_errors_mm or crack.width_errors_px)[0]),
-        "points": crack.branches[0][::step],
-        "greatest": greatest and shown(np.array([greatest]))[0],
+        "length": float(along[-1]),
+        "along": along[chosen].round(4),
+        "width": (widths[chosen] * factor).round(5),
+        "error": (errors[chosen] * factor).round(5),
+        "points": crack.branches[0][chosen],
+        "greatest": greatest and greatest * factor,
     }
 
 

@@ -142,6 +142,10 @@ def _change(change: Change, units: Units) -> Json:
     def visit(state: State | None) -> Json | None:
         if state is None:
             return None
+        if (
+            state.length.mm is None
+        ):  # two photos' pixels differ in size, so cannot stand side by side
+            return {"seen": state.seen, "length": None, "width": None}
         return {"seen": state.seen, "length": text(state.length), "width": text(state.width)}
 
     return {
@@ -153,6 +157,10 @@ def _change(change: Change, units: Units) -> Json:
         "after": visit(change.after),
         "longer_by": text(change.longer_by, signed=True),
         "wider_by": text(change.wider_by, signed=True),
+        "grew": {
+            "longer": bool(change.longer_by and change.longer_by.is_real),
+            "wider": bool(change.wider_by and change.wider_by.is_real),
+        },
         "wall": change.wall,
         "lines": answers.flat_lines(change.lines),
         "grown": answers.flat_lines(change.grown),

@@ -20,10 +20,11 @@ export function legendEntry({ colour, width, label }) {
   return el("span", {}, line, label);
 }
 
-on("survey", () => {
+on("survey rows", () => {
   const { title, note, classes } = state.survey.grading;
+  const ungraded = [...state.rows.values()].some((row) => !row.scaled) ? [null] : [];
   for (const legend of $$("[data-legend]")) {
-    const entries = [...classes.keys(), null].map(styleOf).map(legendEntry);
+    const entries = [...classes.keys(), ...ungraded].map(styleOf).map(legendEntry);
     fill(legend, el("span.muted", { title: note }, title), entries);
   }
 });

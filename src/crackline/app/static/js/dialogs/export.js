@@ -22,8 +22,8 @@ $("#show-export").onclick = () => {
     ? `${counted(left, "photo")} still to review, so the report will be marked DRAFT.`
     : "Every photo has been reviewed.";
 
-  fill($("#formats"), Object.entries(formats).map(([value, { title }], index) =>
-    el(index ? "button.button" : "button.button.primary", { value }, el("b", {}, value.toUpperCase()), el("small", {}, title))));
+  fill($("#formats"), Object.entries(formats).map(([value, { title, suffix }], index) =>
+    el(index ? "button.button" : "button.button.primary", { value }, el("b", {}, title), el("small", {}, suffix))));
   ask(dialog, async (values, { value }) => {
     await download(`api/report/${value}?${new URLSearchParams(values)}`, name + formats[value].suffix);
     return false;

@@ -10,6 +10,8 @@ import { rowsAfter } from "./library.js";
 
 const REJECTED = { colour: "#c3cad5", width: 1.25, dash: [2, 6] };
 const OUTLINE = { colour: "#fff", width: 1.25 };
+const HOLLOW_FROM_ZOOM = 0.4; // from here a hairline shows, so the selected line opens round it
+const HOLLOW_PX = 18;
 const READ_AHEAD_MS = 1200;
 const READ_AHEAD_PIXELS = 60e6;
 
@@ -63,9 +65,10 @@ function drawHeat(context) {
 
 function crackStyle(crack) {
   const halo = crack.id === state.selected;
-  if (crack.state === "rejected") return { ...REJECTED, halo };
+  const hollow = halo && stage.zoom >= HOLLOW_FROM_ZOOM ? HOLLOW_PX + (crack.max_width_px ?? 0) * stage.zoom : 0;
+  if (crack.state === "rejected") return { ...REJECTED, halo, hollow };
   const tag = crack.number && (crack.state === "unreviewed" ? crack.number : `${crack.number} ✓`);
-  return { ...styleOf(crack.severity?.rank), tag, halo };
+  return { ...styleOf(crack.severity?.rank), tag, halo, hollow };
 }
 
 stage.paint = (context) => {

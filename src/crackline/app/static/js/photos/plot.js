@@ -12,8 +12,8 @@ const figure = (value) => Number(value.toPrecision(3)).toLocaleString("en", { ma
 export function widthPlot(profile, onProbe) {
   const plot = svg("svg", { class: "plot", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": "Width along the crack" });
   if (!profile) return plot;
-  const { unit, along, width, error, points, greatest } = profile;
-  const title = `Width in ${unit} along the main line, with its 90% interval`;
+  const { unit, length, along, width, error, points, greatest } = profile;
+  const title = `Width in ${unit} with its 90% interval; dashed is the maximum`;
   const caption = svg("text", { y: 9 }, title);
   plot.append(caption);
   const runs = measuredRuns(width);
@@ -22,9 +22,9 @@ export function widthPlot(profile, onProbe) {
   // A hole that the crack passes through goes off the top, so that it does not flatten the rest.
   const tops = runs.flat().map((i) => width[i] + error[i]);
   const highest = Math.min(Math.max(...tops), HEADROOM * Math.max(greatest, Math.min(...tops))) || 1;
-  const x = (i) => LEFT + ((RIGHT - LEFT) * along[i]) / (along.at(-1) || 1);
+  const x = (i) => LEFT + ((RIGHT - LEFT) * along[i]) / (length || 1);
   const y = (value) => BOTTOM - ((BOTTOM - TOP) * Math.min(Math.max(value, 0), highest)) / highest;
-  for (let value = 0; value <= highest; value += roundDown(highest / 1.5)) {
+  for (let value = 0; value <= highest; value += roundDown(highest / 2)) {
     plot.append(
       svg("path", { class: "grid", d: `M${LEFT} ${y(value)}H${RIGHT}` }),
       svg("text", { x: LEFT - 5, y: y(value) + 3, "text-anchor": "end" }, figure(value)),
@@ -37,10 +37,11 @@ export function widthPlot(profile, onProbe) {
       svg("polyline", { class: "curve", points: edge(0) }),
     );
   }
+  plot.append(svg("path", { class: "greatest", d: `M${LEFT} ${y(greatest)}H${RIGHT}` }));
   const cursor = svg("path", { class: "cursor" });
   plot.append(
     svg("text", { x: LEFT, y: HEIGHT - 2 }, "0"),
-    svg("text", { x: RIGHT, y: HEIGHT - 2, "text-anchor": "end" }, `${figure(along.at(-1))} ${unit}`),
+    svg("text", { x: RIGHT, y: HEIGHT - 2, "text-anchor": "end" }, `${figure(length)} ${unit}`),
     cursor,
   );
 

@@ -30,7 +30,8 @@ function near(items, [x1, y1, x2, y2]) {
 }
 
 /** Stroke a path of the picture, with a dark edge that shows it on any wall. Sizes are on screen. */
-export function stroke(context, stage, path, { colour, width, dash = [], halo = false, cased = true }) {
+export function stroke(context, stage, path, { colour, width, dash = [], halo = false, cased = true, hollow = 0 }) {
+  if (hollow) return strokeHollow(context, stage, path, colour, hollow);
   const passes = [halo && ["#ffffff", width + 6], cased && [CASING, width + (halo ? 3 : 1.5)], [colour, width]];
   stage.inPicture(context, () => {
     context.setLineDash(dash.map((px) => px / stage.zoom));
@@ -41,17 +42,26 @@ export function stroke(context, stage, path, { colour, width, dash = [], halo = 
   });
 }
 
+/** A line either side of the path, `gap` apart, so that the crack between them can be seen. */
+function strokeHollow(context, stage, path, colour, gap) {
+  stroke(context, stage, path, { colour, width: gap + 5 });
+  stroke(context, stage, path, { colour: "#000", width: gap + 1.5, cased: false });
+  context.globalCompositeOperation = "destination-out";
+  stroke(context, stage, path, { colour: "#000", width: gap, cased: false });
+  context.globalCompositeOperation = "source-over";
+}
+
 /** Draw the items in view, each in `styleOf(item)`, and label those that leave room for a `tag`. */
 export function drawLines(context, stage, items, styleOf) {
   const styled = near(items, stage.box).map((item) => [item.lines, styleOf(item)]);
   styled.sort(([, a], [, b]) => Boolean(b.halo) - Boolean(a.halo));
   for (const [lines, style] of styled.toReversed()) stroke(context, stage, shapeOf(lines).path, style);
   const taken = [];
-  for (const [lines, { tag, colour, halo }] of styled.slice(0, MOST_LABELS)) {
+  for (const [lines, { tag, colour, halo, hollow = 0 }] of styled.slice(0, MOST_LABELS)) {
     const at = tag && labelPlace(stage, lines);
     if (!at || taken.some(([x, y]) => Math.abs(x - at[0]) < 36 && Math.abs(y - at[1]) < 22)) continue;
     taken.push(at);
-    drawTag(context, String(tag), at, colour, halo);
+    drawTag(context, String(tag), [at[0] + 0.8 * hollow, at[1]], colour, halo);
   }
 }
 

@@ -5,7 +5,7 @@ import { drawScaleBar } from "./scale-bar.js";
 
 const { Point, Rect } = OpenSeadragon;
 const MOST_ZOOM = 16;
-const MOST_ZOOM_TO_FIT = 3;
+const MOST_ZOOM_TO_FIT = 2;
 const MARGINS = { left: 14, top: 14, right: 14, bottom: 14 };
 const GESTURES = { clickToZoom: false, dblClickToZoom: false };
 
@@ -28,6 +28,7 @@ export class Stage {
     this.viewer = OpenSeadragon({
       element: holder,
       drawer: "canvas",
+      autoResize: false, // it would fit the picture to a hidden tab
       showNavigationControl: false,
       keyboardNavEnabled: false,
       animationTime: 0.35,
@@ -65,7 +66,7 @@ export class Stage {
     this.opened = Promise.all(added).then((images) => {
       if (opening !== this.opening) return;
       Object.assign(this, { images, isOpen: true });
-      this.viewer.forceResize();
+      this.#resize();
       if (bounds) this.viewer.viewport.fitBounds(bounds, true);
       else this.viewer.viewport.goHome(true);
       images[0]?.whenFullyLoaded(() => opening === this.opening && (this.element.dataset.drawn = this.name));
@@ -121,6 +122,18 @@ export class Stage {
     picture.toBlob((blob) => saveFile(blob, `${this.name.split("/").pop().replace(/\.\w+$/, "")} view.png`));
   }
 
+  #resize() {
+    const { viewport } = this.viewer;
+    const size = new Point(this.element.clientWidth, this.element.clientHeight);
+    if (!size.x || !size.y || size.equals(viewport.getContainerSize())) return;
+    const bounds = viewport.getBounds();
+    const wasZoomedIn = viewport.getContainerSize().x > 1 && viewport.getZoom() > 1.01 * viewport.getHomeZoom();
+    viewport.resize(size);
+    if (wasZoomedIn) viewport.fitBounds(bounds, true);
+    else viewport.goHome(true);
+    this.viewer.forceRedraw();
+  }
+
   #draw() {
     cancelAnimationFrame(this.#frame);
     this.#frame = 0;
@@ -142,6 +155,7 @@ export class Stage {
 
   #listen(holder) {
     const { viewer } = this;
+    new ResizeObserver(() => this.#resize()).observe(this.element);
     viewer.addHandler("update-viewport", () => this.#draw());
     viewer.addHandler("canvas-click", ({ quick, position }) => quick && this.isOpen && this.onTap(this.toPicture(position)));
     viewer.addHandler("canvas-double-click", ({ position }) => this.onDoubleTap(this.toPicture(position)));

@@ -22,15 +22,15 @@ let clippedAt = null;
 const scene = new Scene("changes", buildRow, describe, { top: 60 });
 export const { stage } = scene;
 
-function buildRow({ number, change, longer_by, wider_by }) {
+function buildRow({ number, change, longer_by, wider_by, grew }) {
   const { colour, label } = STYLES[change];
   const amount = (text) => el("span.clip.muted", { title: text ?? "" }, text?.replace(/ ± \S+/, ""));
-  return el("div.crack-row.change", {}, el("span.row", {}, swatch(colour), el("b", {}, number)), el("span", {}, label), amount(longer_by), amount(wider_by));
+  return el("div.crack-row.change", {}, el("span.row", {}, swatch(colour), el("b", {}, number)), el("span", {}, label), amount(grew.longer ? longer_by : null), amount(grew.wider ? wider_by : null));
 }
 
 function describe(change) {
   if (!change) {
-    const about = "Slide between the visits, and pick a crack for its close-ups. A change is called only when it exceeds its uncertainty.";
+    const about = "Drag the round handle to wipe between the visits, and pick a crack for its close-ups. A change is called only when it exceeds its uncertainty.";
     return [el("p.muted", {}, about), ...leftOut("In one visit only", comparison.unmatched)];
   }
   const { number, summary, before, after, longer_by, wider_by, close_up } = change;
@@ -62,8 +62,8 @@ function drawWipe(context) {
   }
   context.fillStyle = "#fff";
   context.fillRect(x - 1, 0, 2, clientHeight);
-  drawTag(context, "Before", [x - 62, 74], "#fff");
-  drawTag(context, "After", [x, 74], "#fff");
+  drawTag(context, "Before", [x - 80, 28], "#fff");
+  drawTag(context, "After", [x + 18, 28], "#fff");
 }
 
 stage.paint = (context) => {
@@ -78,7 +78,7 @@ function showWall() {
   Object.assign(stage, { name, mmPerPx: mm_per_px });
   clippedAt = null;
   stage.open([after, before].filter(Boolean).map((path) => ({ type: "image", url: fileUrl(path) })), size);
-  wipe.parentElement.hidden = !(before && after);
+  wipe.hidden = !(before && after);
   const changes = comparison.changes.filter(({ wall }) => wall === Number(choice.value));
   const grown = changes.filter(({ change }) => ["new", "wider", "longer"].includes(change));
   fill($("#changes-count"), counted(changes.length, "crack"), el("span.muted", {}, ` · ${grown.length} new or grown`));
