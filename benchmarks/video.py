@@ -161,7 +161,8 @@ def browser() -> None:
             cpu_s = sum(sum(p.cpu_times()[:2]) for p in psutil.Process().children(True)) - cpu_s
             chromium.close()
     print(
-        f"The browser's camera at 1080p30: {frames / 8:.1f} frames/s; the browser used {cpu_s / 8:.1f} cores"
+        f"The browser's camera at 1080p30: {frames / 8:.1f} frames/s; "
+        f"the browser used {cpu_s / 8:.1f} cores"
     )
 
 

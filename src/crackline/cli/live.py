@@ -73,6 +73,7 @@ def run(
 
     from crackline.app.background import running
     from crackline.app.live import COMMAND, Session, sessions_of
+    from crackline.app.serve import open_browser
     from crackline.app.workspace import Workspace
     from crackline.detect.network import load_network
     from crackline.sources.feeds import Feed
@@ -98,7 +99,7 @@ def run(
             sessions_of(served.app)[COMMAND] = Session(watch)
             print(f"Watching {printable(feed.name)} at {served.url}\nCtrl-C stops.", flush=True)
             if browser:
-                served.open_browser()
+                open_browser(served.url)
             overlays = watch.follow(feed, seconds or math.inf, snapshot_every or math.inf)
             with closing(overlays):
                 _report(overlays)

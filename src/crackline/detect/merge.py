@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-import cv2
 import numpy as np
 from scipy.spatial import cKDTree
 
@@ -17,6 +16,7 @@ from crackline.detect.onms import Ridge, components, point_tree
 from crackline.detect.trace import trace
 from crackline.values.arrays import Array, Mask, Points
 from crackline.values.crack import Crack
+from crackline.values.homography import corners, mapped, zoom_at
 from crackline.values.lines import Lines, length_px
 from crackline.values.traced import STRENGTH
 
@@ -78,7 +78,7 @@ class _Rig:
 
         self.views, self._tolerance_px, self._between = views, tolerance_px, between
         self.rank = np.argsort(np.argsort([-view.quality for view in views], kind="stable"))
-        shapes = shapely.polygons([warped(outline(view.size), view.to_wall) for view in views])
+        shapes = shapely.polygons([mapped(view.to_wall, corners(view.size)) for view in views])
         pairs = shapely.STRtree(shapes).query(shapes).T
         self.beside: list[list[int]] = [[] for _ in views]  # the best first, each view included
         for i, j in pairs[np.argsort(self.rank[pairs[:, 1]], kind="stable")].tolist():
@@ -89,12 +89,12 @@ class _Rig:
         across = self._between(i, j) if self._between else None
         if across is None:
             across = np.linalg.inv(self.views[j].to_wall) @ self.views[i].to_wall
-        return warped(points, across)
+        return mapped(across, points)
 
     def twins(self, points: Points, width_px: Array, i: int, j: int, tree: cKDTree) -> Array:
         """(m, 2) index pairs of these points of view i and their likes in `tree`, of view j."""
         view, points = self.views[j], self.carried(points, i, j)
-        zoom = _zoom(np.divide([view.size], 2), view.to_wall)
+        zoom = zoom_at(view.to_wall, np.divide([view.size], 2))
         reach_px = self._tolerance_px / zoom + np.nan_to_num(width_px) / 2
         near = np.flatnonzero(_depth_px(points, view.size) >= -reach_px)
         gap_px, twin = tree.query(points[near], distance_upper_bound=reach_px.max(initial=0))
@@ -102,11 +102,11 @@ class _Rig:
 
     def on_wall(self, points: Points, i: int) -> Points:
         """Points of view i, placed by the best view that holds each, whose lines they must meet."""
-        placed, left = warped(points, self.views[i].to_wall), np.arange(len(points))
+        placed, left = mapped(self.views[i].to_wall, points), np.arange(len(points))
         for j in self.beside[i] if self._between else ():
             there = self.carried(points[left], i, j)
             held = _depth_px(there, self.views[j].size) >= RIM_PX
-            placed[left[held]], left = warped(there[held], self.views[j].to_wall), left[~held]
+            placed[left[held]], left = mapped(self.views[j].to_wall, there[held]), left[~held]
         return placed
 
 
@@ -161,7 +161,7 @@ def _merged(rig: _Rig, names: Names, min_views: int) -> Iterator[Merged]:
     for i, span in seen.spans.items():
         view, points = rig.views[i], seen.lines.points[span]
         on_wall[span] = rig.on_wall(points, i)
-        widths_px[span] *= _zoom(points, view.to_wall)
+        widths_px[span] *= zoom_at(view.to_wall, points)
         rank[span] += len(rig.views) * (_depth_px(points, view.size) < RIM_PX)
     twins = _twins(rig, seen)
     confidence, agreed = _vote(seen, twins, min_views)
@@ -193,15 +193,7 @@ def _merged(rig: _Rig, names: Names, min_views: int) -> Iterator[Merged]:
 
 
 def warped(points: Points, homography: Array) -> Points:
-    """Points moved by a 3 x 3 homography."""
-    if not len(points):
-        return points
-    return cv2.perspectiveTransform(np.array(points, float)[None], np.asarray(homography, float))[0]
-
-
-def outline(size: Sequence[int]) -> Points:
-    """The corners of an image of `size` (columns, rows), in order round it."""
-    return np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * size - 0.5
+    return mapped(homography, points)
 
 
 def _gathered(views: Sequence[View], names: Names) -> _Points:
@@ -217,12 +209,6 @@ def _gathered(views: Sequence[View], names: Names) -> _Points:
         np.repeat([crack.confidence for crack in cracks], sizes),
         dict(zip(present.tolist(), map(slice, starts, starts + counts), strict=True)),
     )
-
-
-def _zoom(points: Points, homography: Array) -> Array:
-    """Wall pixels to a view's pixel, at each point."""
-    depth = points @ homography[2, :2] + homography[2, 2]
-    return np.sqrt(np.abs(np.linalg.det(homography) / depth**3))
 
 
 def _twins(rig: _Rig, seen: _Points) -> Array:

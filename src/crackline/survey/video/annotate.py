@@ -9,7 +9,6 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from crackline.detect.merge import warped
 from crackline.sources.video import Video
 from crackline.survey.atomic import atomically
 from crackline.survey.folder import Survey
@@ -23,6 +22,7 @@ from crackline.survey.video.webm import write_webm
 from crackline.values.arrays import Array
 from crackline.values.clip import Clip
 from crackline.values.frame import Frame
+from crackline.values.homography import mapped
 
 LONGEST_PX = 1920
 SHEETS_HELD = 4  # as many as one frame can show
@@ -77,12 +77,12 @@ def _to_canvas(clip: Clip, mosaic: Array, frame: Frame) -> Array:
 
 def _draw(canvas: Array, cracks: Sequence[ReviewedCrack], to_canvas: Array) -> None:
     size, thickness = canvas.shape[1::-1], _thickness(canvas)
-    middle = warped(np.divide([size], 2), np.linalg.inv(to_canvas))
+    middle = mapped(np.linalg.inv(to_canvas), np.divide([size], 2))
     reach_px = max(size) / np.sqrt(abs(np.linalg.det(to_canvas)))
     for each in cracks:
         lines = each.crack.lines
         near = np.abs(lines.points - middle).max(axis=1) < reach_px  # far ones may wrap round
-        points = warped(lines.points, to_canvas)
+        points = mapped(to_canvas, lines.points)
         if not len(shown := np.flatnonzero(near & holds(size, points))):
             continue
         breaks = np.flatnonzero(np.diff(shown) + np.diff(lines.owner[shown]) > 1) + 1

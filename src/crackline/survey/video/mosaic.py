@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from crackline.detect.find import CANDIDATE_FLOOR
-from crackline.detect.merge import RIM_PX, View, merge_views, outline, warped
+from crackline.detect.merge import RIM_PX, View, merge_views
 from crackline.geometry.scaling import scaled
 from crackline.sources.flightlog import FlightLog
 from crackline.survey.video.chooser import AGREEING
@@ -20,6 +20,7 @@ from crackline.values.arrays import Array
 from crackline.values.camera import Camera, Position
 from crackline.values.clip import Clip, Still
 from crackline.values.crack import Crack
+from crackline.values.homography import corners, mapped
 from crackline.values.inspection import Inspection
 from crackline.values.photo import Photo
 from crackline.values.settings import Settings
@@ -54,8 +55,8 @@ def shots_of(
     agreeing = AGREEING if take.path[-1, 0] > take.path[0, 0] else 1  # or it is a single frame
     merged = merge_views(views, TOLERANCE * max(size), agreeing, take.track.between)
     cracks = [each.crack for each in merged if each.crack.confidence >= CANDIDATE_FLOOR]
-    corners = np.array([_corners(*pair) for pair in zip(keyframes, take.to_walls, strict=True)])
-    boxes = np.hstack([corners.min(axis=1), corners.max(axis=1)])
+    quad = np.array([_corners(*pair) for pair in zip(keyframes, take.to_walls, strict=True)])
+    boxes = np.hstack([quad.min(axis=1), quad.max(axis=1)])
     for number, (box, own) in enumerate(_sheets(boxes, cracks), start=first):
         keys = np.flatnonzero(_meet(boxes, box)).tolist()
         shot = _shot(take, {key: keyframes[key] for key in keys}, box, own, number, log)
@@ -120,7 +121,7 @@ def _shot(
 
 
 def _corners(keyframe: Keyframe, to_wall: Array) -> Array:
-    return warped(outline(keyframe.box[2:]) + keyframe.box[:2], to_wall) + 0.5
+    return mapped(to_wall, corners(keyframe.box[2:]) + keyframe.box[:2]) + 0.5
 
 
 def _meet(boxes: Array, box: Array) -> Array:
@@ -193,9 +194,9 @@ def _painted(
     heat = np.zeros([math.ceil(side / HEAT_PX) for side in size[::-1]], np.uint8)
     small = np.diag([1 / HEAT_PX, 1 / HEAT_PX, 1])
     for key, keyframe in keyframes.items():
-        corners = _corners(keyframe, to_sheet[key])
-        low = np.clip(np.floor(corners.min(axis=0)), 0, np.subtract(size, 1)).astype(int)
-        high = np.clip(np.ceil(corners.max(axis=0)), low + 1, size).astype(int)
+        quad = _corners(keyframe, to_sheet[key])
+        low = np.clip(np.floor(quad.min(axis=0)), 0, np.subtract(size, 1)).astype(int)
+        high = np.clip(np.ceil(quad.max(axis=0)), low + 1, size).astype(int)
         window = slice(low[1], high[1]), slice(low[0], high[0])
         to_window = translation(-low) @ to_sheet[key]
         whole, inside = (_mask(keyframe, to_window, high - low, rim) for rim in (0, RIM_PX))
@@ -215,16 +216,16 @@ def _painted(
 
 
 def _mask(keyframe: Keyframe, to_window: Array, size: Array, rim_px: float) -> Array:
-    inner = outline(np.maximum(np.subtract(keyframe.box[2:], 2 * rim_px), 0).tolist())
-    corners = warped(inner + keyframe.box[:2] + rim_px, to_window)
+    inner = corners(np.maximum(np.subtract(keyframe.box[2:], 2 * rim_px), 0).tolist())
+    quad = mapped(to_window, inner + keyframe.box[:2] + rim_px)
     mask = np.zeros(size[::-1], np.uint8)
-    return np.asarray(cv2.fillConvexPoly(mask, np.rint(corners * 16).astype(np.int32), 1, shift=4))
+    return np.asarray(cv2.fillConvexPoly(mask, np.rint(quad * 16).astype(np.int32), 1, shift=4))
 
 
 def _path(take: Take, box: Array) -> Array:
     """The rows of the take's path that show part of the box, turned to lead from it."""
     to_walls = np.insert(take.path[:, 1:].reshape(-1, 2, 3), 2, (0, 0, 1), axis=1)
-    corners = to_walls[:, :2] @ np.insert(outline(take.track.size), 2, 1, axis=1).T
-    shown = _meet(np.hstack([corners.min(axis=2), corners.max(axis=2)]), box)
+    quad = to_walls[:, :2] @ np.insert(corners(take.track.size), 2, 1, axis=1).T
+    shown = _meet(np.hstack([quad.min(axis=2), quad.max(axis=2)]), box)
     to_frames = np.linalg.inv(to_walls[shown]) @ translation(box[:2])
     return np.column_stack([take.path[shown, 0], to_frames[:, :2].reshape(-1, 6)]).round(5)

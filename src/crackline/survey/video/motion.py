@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from crackline.detect.enhance import shrink
-from crackline.detect.merge import warped
 from crackline.values.arrays import Array, Grey, Points
 from crackline.values.frame import Frame, inside_bars
+from crackline.values.homography import mapped
 
 LONGEST_PX = 640  # of a thumbnail; frames are halved until they fit
 NEUTRAL, SPREAD = 128, 40  # the mean and deviation of a thumbnail's texture
@@ -78,7 +78,7 @@ def align(moving: Thumbnail, fixed: Thumbnail, guess: Array) -> Array | None:
         return None
     up, down = fixed.to_frame, np.linalg.inv(fixed.to_frame)
     rough, shape = down @ guess @ up, fixed.texture.shape[::-1]
-    corners = fixed.corners[holds(shape, warped(fixed.corners, np.linalg.inv(rough)))]
+    corners = fixed.corners[holds(shape, mapped(np.linalg.inv(rough), fixed.corners))]
     if len(corners) < FEWEST_CORNERS:
         return None
     stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.03)

@@ -12,12 +12,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from crackline.detect.merge import warped
 from crackline.survey.video.chooser import Chooser, Cover, Placed
 from crackline.survey.video.motion import Thumbnail, align, differs, grid, holds, search
 from crackline.survey.video.store import Store
 from crackline.values.arrays import Array
 from crackline.values.frame import Frame
+from crackline.values.homography import mapped
 
 ANCHOR_OVERLAP, LINK_OVERLAP, MOST_LINKS = 0.3, 0.15, 10
 ZOOM_LIMIT = 3.0  # past this from its start, a shot ends
@@ -176,7 +176,7 @@ class Track:
 
     def _laid_on(self, to_wall: Array, homography: Array) -> Array:
         """A frame's way to the wall, from its homography to a frame whose way is known."""
-        target = warped(self._grid, homography)
+        target = mapped(homography, self._grid)
         shared = holds(self.size, target)
         shared |= shared.sum() < 4
         source, target = (points[shared] @ (1, 1j) for points in (self._grid, target))

@@ -17,7 +17,6 @@ from typing import Self
 
 import numpy as np
 
-from crackline.detect.merge import warped
 from crackline.sources.feeds import Feed
 from crackline.sources.flightlog import FlightLog
 from crackline.survey.folder import Survey
@@ -28,6 +27,7 @@ from crackline.survey.video.track import is_blank_step
 from crackline.values.arrays import Array, Points
 from crackline.values.errors import InputError
 from crackline.values.frame import Frame
+from crackline.values.homography import mapped
 from crackline.values.inspection import Inspection
 from crackline.values.newest import Newest
 from crackline.values.settings import Settings
@@ -105,7 +105,7 @@ class Watch:
         if (onward := self._onward(last, thumbnail)) is None:
             overlay = Overlay(frame, [], None, None, self._rate())
         else:
-            lines = [warped(line, onward) for crack in last.found.cracks for line in crack.branches]
+            lines = [mapped(onward, line) for crack in last.found.cracks for line in crack.branches]
             overlay = Overlay(frame, lines, last.found, last.time_s, self._rate())
         self.overlays.put(overlay)
         return overlay
