@@ -25,7 +25,7 @@ def wall(size: tuple[int, int], seed: int, cracked: bool) -> bytes:
     columns, rows = size
     crack = stroke((0.3 * columns, 0), (0.6 * columns, rows - 1), 1.5 + seed % 5, seed)
     grey = concrete_wall(size, [crack] * cracked, seed).photo
-    return as_jpeg(np.dstack([grey] * 3), quality=90)
+    return as_jpeg(np.dstack([grey] * 3), quality=95)
 
 
 def fill(folder: Path, files: list[bytes], count: int) -> Path:

@@ -1,6 +1,7 @@
 """Small synthetic photos on disk, and ways to see what a batch did with them."""
 
 import csv
+import json
 from functools import cache
 from pathlib import Path
 
@@ -30,9 +31,14 @@ def put_many(folder, count):
 
 
 def contents(survey):
-    """Every file of a survey but its locks, by name."""
+    """Every file of a survey but its locks, by name. JSON is parsed, as 0 may be written 0.0."""
     files = (file for file in Path(survey).rglob("*") if file.is_file() and file.suffix != ".lock")
-    return {file.relative_to(survey).as_posix(): file.read_bytes() for file in files}
+    return {
+        file.relative_to(survey).as_posix(): (json.loads if file.suffix == ".json" else bytes)(
+            file.read_bytes()
+        )
+        for file in files
+    }
 
 
 def schedule(survey):

@@ -41,6 +41,7 @@ def georeference_of(dataset: Any, path: Path) -> Georeference | None:
     return Georeference(crs.to_wkt(), tuple(affine[:6]), crs.to_epsg(), metres_per_unit, on_earth)
 
 
+@np.errstate(all="ignore")  # a pixel size that overflows is refused by Scale
 def scale_of(place: Georeference, size: tuple[int, int]) -> Scale | None:
     """The true size of the middle pixel; None if the file does not say what its units are."""
     steps = np.reshape(place.transform, (2, 3))[:, :2].T

@@ -13,7 +13,7 @@ from crackline.survey.jobs import Outcome, draw, drawn_kinds, failure, is_curren
 from crackline.survey.keys import Keys
 from crackline.survey.pictures import as_jpeg
 from crackline.survey.pixels import hash_of
-from crackline.survey.record import Record
+from crackline.survey.record import Record, as_stored
 from crackline.survey.refresh import refresh, rescaled
 from crackline.survey.saving import save_drawn
 from crackline.values.clip import FRAMES
@@ -76,7 +76,7 @@ def save_shot(
         write_atomically(survey.folder / FRAMES / key / name, jpeg)
     save_drawn(survey, record, pictures, PhotoView(shot.photo))
     _drop_frames(survey, key, keep=set(shot.files))
-    return record
+    return as_stored(record)
 
 
 def _detect(
