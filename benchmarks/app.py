@@ -148,10 +148,8 @@ def huge(browser, folder):
     wall = np.asarray(Image.open(photos / "0.jpg"))
     (photos / "huge.jpg").write_bytes(as_jpeg(cv2.resize(wall, HUGE_SIZE)))
     inspect_files(photos, folder / "huge-survey")
-    shutil.move(photos / "huge.jpg", folder)  # or it would be read ahead
     with opened(browser, folder / "huge-survey") as page:
-        page.wait_for_timeout(4000)
-        shutil.move(folder / "huge.jpg", photos)
+        page.wait_for_selector("#photo-stage[data-drawn]")
         yield "200 MP: click to first view", [click_photo(page, "huge.jpg")], None
         yield "200 MP: zoom to 100%", [page.evaluate(ZOOM_IN)], None
 

@@ -167,7 +167,8 @@ def test_the_list_sends_only_what_changed_even_from_another_program(client, tmp_
     (row,) = client.get("/api/photos", params={"cursor": cursor}).json()["photos"]
     assert (row["name"], row["cracks"], row["state"], row["doubt"]) == ("b.jpg", 2, "started", 0.6)
     assert row["stamp"] == client.get(f"/api/photos/{second}").json()["stamp"]
-    survey.remove(second)
+    client.delete(f"/api/photos/{second}")
+    assert (tmp_path / "photos/b.jpg").exists()
     answer = client.get("/api/photos", params={"cursor": cursor}).json()
     assert (answer["whole"], [row["name"] for row in answer["photos"]]) == (True, ["a.jpg"])
 

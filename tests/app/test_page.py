@@ -247,6 +247,23 @@ def test_a_folder_is_uploaded_and_its_bad_files_are_named(visit, tmp_path):
     expect(page.locator("#job li")).to_contain_text(["plan.pdf: not a photo", "cut.jpg: damaged"])
 
 
+def test_the_standard_and_reviewer_are_chosen_and_a_photo_removed(visit, tmp_path):
+    survey, _ = new_survey(tmp_path, "a.jpg")
+    key = add_photo(survey, "b.jpg", scale=Scale(0.5))
+    page = drawn(visit(), "a.jpg")
+    page.get_by_role("button", name="Remove from survey").click()
+    page.get_by_role("button", name="Remove", exact=True).click()
+    drawn(page, "b.jpg").locator("#show-settings").click()
+    page.get_by_label("Grade by").select_option("eurocode2")
+    page.get_by_label("Exposure").select_option("XC2")
+    page.get_by_label("Your name").fill("Zoë")
+    page.get_by_role("button", name="Apply").click()
+    expect(page.locator(PHOTOS)).to_contain_text([re.compile("3 cracks · over")])
+    page.locator("#finish").click()
+    expect(page.locator("#finish")).to_have_text("Reviewed")
+    assert (list(survey.sources()), reviewed(survey, key).reviewers) == ([key], ("Zoë",))
+
+
 def test_a_long_list_builds_few_rows_and_sorts_and_filters(visit, tmp_path):
     survey = Survey.create(tmp_path / "survey")
     for number in range(300):

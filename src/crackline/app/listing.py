@@ -32,6 +32,7 @@ class Row(msgspec.Struct, frozen=True):
     label: str = ""
     kind: str = "photo"
     version: str = ""
+    size: tuple[int, int] | None = None
     state: str = "unreviewed"
     cracks: int = 0
     undecided: int = 0
@@ -131,6 +132,7 @@ def row_of(seen: Reviewed, grading: Grading, stamp: str) -> Row:
         label=record.clip.label if record.clip else "",
         kind=record.kind,
         version=record.sha256[:12],
+        size=record.found.size,
         state=seen.state,
         cracks=len(cracks),
         undecided=len(undecided),

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated
@@ -49,14 +50,15 @@ class Workspace:
     def grading(self) -> Grading:
         return read_grading(self.survey) if self.exists else Grading()
 
+    def version(self, key: str) -> tuple[int, ...]:
+        """The stamp of the record `key`. Every key from a request is checked here."""
+        with suppress(InputError, OSError):
+            if self.exists:
+                return self.survey.version(key)
+        raise HTTPException(404, "no such photo in this survey")
+
     def record(self, key: str) -> Record:
-        try:
-            version = self.exists and self.survey.version(key)
-        except (InputError, OSError):
-            version = False
-        if not version:
-            raise HTTPException(404, "no such photo in this survey")
-        return self._record_at(key, version)
+        return self._record_at(key, self.version(key))
 
     def view(self, key: str) -> View:
         record = self.record(key)

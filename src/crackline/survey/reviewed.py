@@ -161,6 +161,7 @@ class Reviewed:
             return candidates
         from crackline.geometry.editing import without
 
+        candidates = [crack for crack in candidates if crack_id(crack) not in self.marks]
         return without(candidates, [mark.crack for mark in self.marks.values()], ignored)
 
     def _listed(self, number: int | None, crack: Crack, mark: Mark | None) -> ReviewedCrack:

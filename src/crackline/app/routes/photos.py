@@ -28,6 +28,15 @@ def read_photo(workspace: Opened, key: str) -> Answer:
     return photo_answer(workspace, reviewed(workspace.survey, key, record), stamp)
 
 
+@router.delete("/{key}")
+def remove_photo(workspace: Opened, key: str) -> Answer:
+    """Take a photo out of the survey. Its file and its review stay, in case it is added again."""
+    workspace.version(key)
+    workspace.survey.remove(key)
+    workspace.tidier.later()
+    return Answer({"removed": key})
+
+
 @router.get("/{key}/cracks/{crack}")
 def read_crack(workspace: Opened, key: str, crack: str) -> Answer:
     """A crack's further measures, and its width along its length."""
@@ -57,22 +66,17 @@ def read_heat(workspace: Opened, key: str) -> Response:
 @router.get("/{key}/thumbnail.jpg")
 def read_thumbnail(workspace: Opened, key: str, v: str = "") -> Response:
     """The photo's overlay, small."""
-    overlay = workspace.exists and workspace.survey.record_file(key) and _overlay(workspace, key)
-    if not overlay:
-        raise HTTPException(404, "no such picture")
-    return _picture(overlay, "image/jpeg", lasting=bool(v))
+    workspace.version(key)
+    try:
+        picture = tiles.thumbnail(workspace.survey.picture_file(key))
+    except (OSError, ValueError) as error:
+        raise HTTPException(404, "this photo has no overlay") from error
+    return _picture(picture, "image/jpeg", lasting=bool(v))
 
 
 def photo_answer(workspace: Workspace, seen: Reviewed, stamp: str) -> Answer:
     name = workspace.listing.name(workspace.survey, seen.key, seen.record.path)
     return Answer(answers.photo(seen, name, stamp, workspace.grading))
-
-
-def _overlay(workspace: Workspace, key: str) -> bytes | None:
-    try:
-        return tiles.thumbnail(workspace.survey.picture_file(key))
-    except (OSError, ValueError):
-        return None
 
 
 def _picture(data: bytes, media_type: str, lasting: bool = False) -> Response:

@@ -1,6 +1,7 @@
 // Keep up with the server: new photos, progress, and edits made in another tab or program.
 
-import { get } from "./api.js";
+import { STOPPED, get } from "./api.js";
+import { toast } from "./dom.js";
 import { set, state } from "./state.js";
 import { showContact } from "./saving.js";
 
@@ -27,8 +28,10 @@ async function fetchChanges() {
 /** Ask now, and go on asking. */
 export function sync() {
   round = round.then(async () => {
-    const isAnswered = await fetchChanges().then(() => true, () => false);
-    showContact(isAnswered);
+    const error = await fetchChanges().catch((error) => error);
+    const isAnswered = !error;
+    showContact(error?.message !== STOPPED);
+    if (error) toast(error.message);
     clearTimeout(timer);
     const isBusy = isAnswered && (state.job.running || state.pending);
     timer = setTimeout(() => document.hidden || sync(), isBusy ? BUSY_MS : IDLE_MS);

@@ -1,10 +1,11 @@
 // The selected crack's measures, readings and note; or with none selected, the photo's.
 
-import { fileUrl, get, photoUrl } from "../api.js";
+import { call, fileUrl, get, photoUrl } from "../api.js";
 import { ask } from "../dialogs/form.js";
 import { $, el, facts, fill, icon, percent, press, sentence } from "../dom.js";
 import { severityChip } from "../severity.js";
 import { on, selectedCrack, set, state } from "../state.js";
+import { sync } from "../sync.js";
 import { decide } from "./decisions.js";
 import { widthPlot } from "./plot.js";
 import { edit, send } from "./session.js";
@@ -89,9 +90,16 @@ function askTransitTimes(crack) {
     send({ action: "ultrasonic", crack, sound_us: Number(sound_us), cracked_us: Number(cracked_us), spacing }));
 }
 
+function askToRemove() {
+  const { key, name } = state.photo;
+  $("#remove-name").textContent = name;
+  ask($("#remove-dialog"), () => call("DELETE", photoUrl(key)).then(sync));
+}
+
 function photoPanel() {
   const [about, note] = [el("div.stack"), noteField(null, "Add a note on this photo")];
-  fill(panel, el("h2", {}, "This photo"), about, note);
+  const remove = el("button.link", { onclick: askToRemove }, "Remove from survey");
+  fill(panel, el("div.spread", {}, el("h2", {}, "This photo"), remove), about, note);
   return () => {
     const { size, scale, finest, reviewers } = state.photo;
     const reset = el("button.link", { onclick: () => edit({ action: "reset_scale" }) }, "Go back to the scale it was inspected with");

@@ -45,10 +45,10 @@ function showPhoto() {
   if (!photo) return stage.open([], [1, 1]);
   const source = tileSource(photo, base);
   stage.open([source], photo.size, isSamePhoto);
-  // The next photo is decoded while this one is looked at. It is likely to be of the same size.
+  // The next photo is decoded while this one is looked at.
   clearTimeout(readAhead);
   const [next] = rowsAfter();
-  if (next && !next.error && next.kind === "photo" && photo.size[0] * photo.size[1] < READ_AHEAD_PIXELS) {
+  if (next?.size && next.size[0] * next.size[1] < READ_AHEAD_PIXELS) {
     readAhead = setTimeout(() => (el("img").src = tileSource({ ...photo, ...next }, base).getTileUrl(0, 0, 0)), READ_AHEAD_MS);
   }
 }
