@@ -1,6 +1,7 @@
 """How quickly the review app answers, in real Chromium: python benchmarks/app.py [PART...]
 
-The parts are drop, view, edits, huge and list. The photos are the test walls, enlarged to 20 MP.
+The parts are drop, view, edits, huge and list, and on request ortho, a gigapixel GeoTIFF.
+The photos are the test walls, enlarged to 20 MP.
 The server is a process of its own, and times are taken by the page's clock. The peer is Pillow
 decoding one of the photos on one core.
 """
@@ -11,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from argparse import Namespace
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
@@ -45,10 +47,10 @@ EDIT = """async (change) => {
   await send(change);
   return performance.now() - started;
 }"""
-ZOOM_IN = """async () => {
+ZOOM_TO = """async (zoom) => {
   const { stage } = await import("./js/photos/picture.js");
   const started = performance.now();
-  stage.viewer.viewport.zoomBy(1 / stage.zoom, null, true);
+  stage.viewer.viewport.zoomBy(zoom / stage.zoom, null, true);
   for (let frames = 0; frames < 3 || !stage.images[0].getFullyLoaded(); frames += 1)
     await new Promise(requestAnimationFrame);
   return performance.now() - started;
@@ -112,7 +114,7 @@ def view(browser, folder):
         page.wait_for_selector("#photo-stage[data-drawn]")
         times = [click_photo(page, f"{number}.jpg") for number in range(PHOTOS - 1, 1, -1)]
         yield "Click to first view", times, 1000
-        yield "Zoom to 100%", [page.evaluate(ZOOM_IN)], None
+        yield "Zoom to 100%", [page.evaluate(ZOOM_TO, 1)], None
 
 
 def edits(browser, folder):
@@ -151,7 +153,23 @@ def huge(browser, folder):
     with opened(browser, folder / "huge-survey") as page:
         page.wait_for_selector("#photo-stage[data-drawn]")
         yield "200 MP: click to first view", [click_photo(page, "huge.jpg")], None
-        yield "200 MP: zoom to 100%", [page.evaluate(ZOOM_IN)], None
+        yield "200 MP: zoom to 100%", [page.evaluate(ZOOM_TO, 1)], None
+
+
+def ortho(browser, folder):
+    from orthomosaic import SIDE_PX, write_mosaic
+
+    wall = np.asarray(Image.open(folder / "photos/0.jpg").resize((SIDE_PX, SIDE_PX)))
+    write_mosaic(folder / "site.tif", wall, 8, Namespace(strips=False, compress="jpeg"))
+    shutil.copy(folder / "photos/0.jpg", folder)
+    inspect_files([folder / "0.jpg", folder / "site.tif"], folder / "ortho-survey")
+    with opened(browser, folder / "ortho-survey") as page:
+        page.wait_for_selector("#photo-stage[data-drawn]")
+        yield "1 GP: click to first view", [click_photo(page, "site.tif")], None
+        for zoom in (0.06, 0.12, 0.25, 1):
+            yield f"1 GP: zoom to {zoom:.0%}", [page.evaluate(ZOOM_TO, zoom)], None
+        changes = ({"action": "reject", "cracks": [number]} for number in range(1, 6))
+        yield "1 GP: edit", [page.evaluate(EDIT, change) for change in changes], 100
 
 
 def listed(browser, folder):
@@ -198,7 +216,7 @@ def main():
         print(f"Pillow decodes a photo in {peer_ms:.0f} ms")
         print(f"{'':34}{'median ms':>10}{'worst ms':>10}{'x peer':>8}{'target ms':>11}")
         for name in sys.argv[1:] or parts:
-            for what, times, target in parts[name](browser, Path(scratch)):
+            for what, times, target in (parts | {"ortho": ortho})[name](browser, Path(scratch)):
                 typical = statistics.median(times)
                 figures = f"{typical:10.0f}{max(times):10.0f}{typical / peer_ms:8.2f}"
                 print(f"{what:34}{figures}{target or '':>11}", flush=True)

@@ -177,6 +177,12 @@ def test_decisions_on_a_replaced_file_wait_until_adopted(review):
     assert len(again.adopt().cracks) == 2
 
 
+def test_a_name_that_several_records_share_is_not_guessed_at(review):
+    review.survey.save(replace(review.record, key="second-shot"))
+    with pytest.raises(InputError, match=r"several shots.*second-shot"):
+        Review(review.survey, "wall.jpg")
+
+
 def test_a_stale_view_can_neither_edit_nor_undo(review):
     shown = review.accept(1)
     Review(review.survey, review.key).split(1, middle_of(LONG))

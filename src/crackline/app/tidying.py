@@ -13,6 +13,7 @@ from crackline.survey.schedule import write_schedule
 from crackline.values.errors import InputError
 
 PAUSE_S = 1.0  # with no edit, before the work starts
+MOST_LEFT_OVER = 20  # photos; copying a survey can make all of its reviews look new
 REST = 10  # times as long as the last round took, so that a large survey is not always being read
 
 
@@ -27,9 +28,10 @@ class Tidier:
         self._pause_s = PAUSE_S
         schedule = folder / SCHEDULE
         written = schedule.stat().st_mtime if schedule.exists() else 0
-        for file in (folder / REVIEWS).glob("[!.]*.json"):
-            if file.stat().st_mtime > written:
-                self.later(file.stem)
+        edited = {file.stem: file.stat().st_mtime for file in (folder / REVIEWS).glob("[!.]*.json")}
+        for key in sorted(edited, key=edited.__getitem__)[-MOST_LEFT_OVER:]:
+            if edited[key] > written:
+                self.later(key)
 
     def later(self, key: str | None = None) -> None:
         """Note that the photo `key`, or something that all share, has changed."""

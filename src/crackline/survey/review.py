@@ -48,7 +48,9 @@ class Review:
         reviewer: str = "",
     ) -> None:
         self.survey = survey if isinstance(survey, Survey) else Survey(survey)
-        self.record = photo if isinstance(photo, Record) else _record_of(self.survey, photo)
+        if not isinstance(photo, Record):
+            photo = self.survey.record(_key_of(self.survey, photo))
+        self.record = photo
         self.key, self.reviewer = self.record.key, _storable(reviewer.strip())
 
     def __enter__(self) -> "Review":
@@ -188,7 +190,7 @@ class Review:
 
         None goes back to the scale that each was inspected with.
         """
-        others = {_record_of(self.survey, photo).key for photo in also} - {self.key}
+        others = {_key_of(self.survey, photo) for photo in also} - {self.key}
         changes = {"scale": scale, "group": uuid.uuid4().hex[:12] if others else ""}
         for key in others:
             Review(self.survey, key, self.reviewer)._step("scale", lambda _: changes)
@@ -256,14 +258,16 @@ class Review:
         return Reviewed(self.key, self.record, log)
 
 
-def _record_of(survey: Survey, photo: str) -> Record:
-    try:
-        return survey.record(photo)
-    except (InputError, OSError, UnicodeError):
-        for key, name in survey.sources().items():
-            if photo in (key, name):
-                return survey.record(key)
-    raise InputError(f"{photo}: not in {survey.folder}; give its name as in cracks.csv")
+def _key_of(survey: Survey, photo: str) -> str:
+    with suppress(InputError, OSError, UnicodeError):
+        survey.version(photo)
+        return photo
+    keys = [key for key, name in survey.sources().items() if name == photo]
+    if len(keys) > 1:
+        raise InputError(f"{photo}: has several shots; give one's key: {', '.join(keys)}")
+    if not keys:
+        raise InputError(f"{photo}: not in {survey.folder}; give its name as in cracks.csv")
+    return keys[0]
 
 
 def _storable(text: str) -> str:

@@ -137,7 +137,7 @@ def _elevation(elevation: Elevation, grading: Grading) -> Json:
 
 def _change(change: Change, units: Units) -> Json:
     def text(amount: Amount | None, signed: bool = False) -> str | None:
-        return amount and amount.text(units, signed)
+        return amount.text(units, signed) if amount else None
 
     def visit(state: State | None) -> Json | None:
         if state is None:

@@ -6,10 +6,12 @@ import { state } from "../state.js";
 import { ask } from "./form.js";
 
 const folderOf = (name) => name.slice(0, name.lastIndexOf("/") + 1);
+// A picture of another size is from another camera or was resized, so its scale differs.
+const shapeOf = ({ kind, size }) => `${kind} ${size?.toSorted()}`;
 
 export function askScale(points) {
   const { photo, rows, listed } = state;
-  const others = (some) => [...some].filter((row) => row.key !== photo.key && !row.error);
+  const others = (some) => [...some].filter((row) => row.key !== photo.key && shapeOf(row) === shapeOf(photo));
   const scopes = [
     ["the rest of its folder", others(rows.values()).filter((row) => folderOf(row.name) === folderOf(photo.name))],
     ["the others in the list", others(listed)],
