@@ -9,6 +9,7 @@ from crackline.survey.video.files import inspect_video
 from crackline.synthetic.cracks import paint_crack
 from crackline.synthetic.film import route
 from crackline.synthetic.walls import concrete_wall, stroke
+from crackline.values.errors import InputError
 from crackline.values.lines import length_px
 
 
@@ -74,6 +75,15 @@ def test_a_camera_that_looks_up_at_the_wall_still_counts_each_crack_once(shots):
     assert lengths(shot) == true_lengths(long_wall(), within=0.15)
 
 
+def test_the_sharp_frames_among_smeared_ones_are_the_ones_measured(shots):
+    frames = pan(LEFT, RIGHT, speed_px=10)
+    frames = [cv2.blur(frame, (21, 21)) if at % 4 else frame for at, frame in enumerate(frames)]
+    (shot,) = shots(frames)
+    assert lengths(shot) == true_lengths(long_wall())
+    assert all(shot.clip.sighting(crack).frame % 4 == 0 for crack in shot.found.cracks)
+    assert [crack.width_px for crack in shot.found.cracks] == pytest.approx([3] * 3, abs=0.6)
+
+
 def test_moving_closer_changes_neither_length_nor_width(shots):
     wall = cv2.cvtColor(small_wall().photo, cv2.COLOR_GRAY2BGR)
     ways = (cv2.getRotationMatrix2D((260, 180), 0, zoom) for zoom in np.geomspace(1, 2, 45))
@@ -119,6 +129,11 @@ def test_a_crack_that_was_hidden_at_first_is_found(shots):
     for frame in frames[:100]:
         frame[30:300, 80:400] = 90
     assert lengths(*shots(frames)) == true_lengths(small_wall())
+
+
+def test_a_time_lapse_is_not_passed_off_as_inspected(shots):
+    with pytest.raises(InputError, match="5 of 6 frames overlap no others"):
+        shots([hover(2, seed)[0] for seed in range(10, 16)])
 
 
 def test_black_bars_are_left_out(shots):

@@ -8,12 +8,14 @@ import numpy as np
 from crackline.survey.video.motion import Thumbnail
 from crackline.values.arrays import Array
 from crackline.values.frame import Frame
+from crackline.values.homography import corners, mapped
 
 AGREEING = 2  # keyframes that must show a crack; one alone may be a flicker
 VIEWS = AGREEING + 1  # wanted of each piece of wall, since one may be spoilt
 STEP_OVERLAP = 0.62  # a keyframe is due when no other holds this much of the frame
 WORTH = 0.04  # the share of a frame's views that must be wanting, when no keyframe is due
 LONE = 0.025  # a larger share of a keyframe, if no other sees it, calls for its partner
+PARTNER_REACH = 0.33  # frame lengths over which a partner's worth falls by e
 PATIENCE_S = 1.0  # for a sharper frame to come
 OPENING_S, OPENING_TRAVEL = 0.3, 0.02  # the first keyframe comes from within both
 POOR = 0.6  # a keyframe of this share of a frame's quality does not count as a view of it
@@ -41,9 +43,14 @@ class Placed:
         return self.thumbnail.sharpness / self.zoom
 
     def travel(self, to_wall: Array) -> float:
-        """How far the middle of a frame at `to_wall` is from this one's, in frame lengths."""
-        middle = (*np.divide(self.frame.size, 2), 1)
-        return float(np.linalg.norm((to_wall - self.to_wall) @ middle)) / max(self.frame.size)
+        """How far the corners of a frame at `to_wall` are from this one's, in frame lengths."""
+        own = corners(self.frame.size)
+        gaps = mapped(to_wall, own) - mapped(self.to_wall, own)
+        return float(np.hypot(*gaps.T).max()) / max(self.frame.size)
+
+    def worth_as_partner(self, other: "Placed") -> float:
+        nearness = float(np.exp(-self.travel(other.to_wall) / PARTNER_REACH))
+        return other.thumbnail.sharpness * nearness
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +91,8 @@ class Chooser:
         has_changed: Callable[[Placed], bool],
         keep: Callable[[Placed], None],
     ) -> None:
-        self._cover, self._has_changed, self._keep = cover, has_changed, keep
+        self._cover, self._has_changed, self._on_keep = cover, has_changed, keep
+        self._kept: set[int] = set()
         self._opening_ends_s: float | None = start_s + OPENING_S
         self._compared_s = start_s
         self._merit = 0.0
@@ -101,9 +109,12 @@ class Chooser:
         best = self._best
         self._partner = max(
             (other for other in others if other and other is not best),
-            key=lambda other: other.quality * np.exp(-10 * best.travel(other.to_wall)),
+            key=best.worth_as_partner,
             default=None,
         )
+        if self._reserve:
+            kept, partner = self._reserve
+            self._reserve = kept, max(partner, placed, key=kept.worth_as_partner)
         if self._opening_ends_s is not None:
             has_left = time_s >= self._opening_ends_s or placed.travel(np.eye(3)) > OPENING_TRAVEL
             if self._partner and has_left:
@@ -131,6 +142,11 @@ class Chooser:
                 self._reserve = best, partner
         if reserve and (self._cover(reserve[0]).views(reserve[0]) < AGREEING).mean() > LONE:
             self._keep(reserve[1])
+
+    def _keep(self, placed: Placed) -> None:
+        if placed.frame.number not in self._kept:  # or it would agree with itself
+            self._kept.add(placed.frame.number)
+            self._on_keep(placed)
 
     def _is_another_scene(self, placed: Placed, cover: Cover) -> bool:
         """Whether part of the view has changed, as when someone has stepped out of the way."""

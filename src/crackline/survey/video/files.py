@@ -13,6 +13,7 @@ from crackline.values.errors import InputError
 from crackline.values.settings import Settings
 
 MOST_FPS = 45  # of 50 frames a second or more, only some are followed
+MOST_LOST = 0.5  # of the frames; with more, "none found" would mislead
 ADVANCE_EVERY_S = 0.5
 
 
@@ -23,6 +24,7 @@ def inspect_video(
 
     `advance` is told the share that is done, and may raise to stop. A file that was cut off
     gives the shots that could be read, and then raises `InputError` to say where it ended.
+    So does one in which most frames could not be followed.
     """
     settings, count = settings or Settings(), 0
     with Video(path) as video, Follower(settings) as follower:
@@ -33,6 +35,11 @@ def inspect_video(
                 yield replace(shot, clip=replace(shot.clip, stopped=video.stopped))
     if video.stopped:
         raise InputError(f"{path}: {video.stopped}; what was read is kept; copy the file again")
+    if follower.lost > MOST_LOST * follower.frames:
+        raise InputError(
+            f"{path}: {follower.lost} of {follower.frames} frames overlap no others and were not "
+            "inspected; film more slowly, or give a time-lapse as photos"
+        )
 
 
 def _takes(video: Video, follower: Follower, advance: Callable[[float], None]) -> Iterator[Take]:

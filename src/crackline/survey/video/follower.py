@@ -11,9 +11,9 @@ import cv2
 import numpy as np
 
 from crackline.pipeline import inspect_photo
-from crackline.survey.video.motion import Thumbnail, align, search
+from crackline.survey.video.motion import Thumbnail, is_blank_step, relate
 from crackline.survey.video.store import Store
-from crackline.survey.video.track import Track, is_blank_step
+from crackline.survey.video.track import Track
 from crackline.values.arrays import Array
 from crackline.values.crack import Crack
 from crackline.values.frame import Frame
@@ -62,6 +62,7 @@ class Follower:
         self._shot: tuple[Track, Store, list[Future[Keyframe]]] | None = None
         self._strays: deque[tuple[Frame, Thumbnail]] = deque(maxlen=CUT_FRAMES)
         self._began = False
+        self.frames = self.lost = 0  # all that were added, and those that are in no shot
 
     def __enter__(self) -> Self:
         return self
@@ -71,12 +72,14 @@ class Follower:
 
     def add(self, frame: Frame, thumbnail: Thumbnail | None = None) -> Take | None:
         thumbnail = thumbnail or Thumbnail.of(frame)
+        self.frames += 1
         if self._shot and self._shot[0].follow(frame, thumbnail):
             self._strays.clear()
             return None
         if self._strays and not _follows(thumbnail, self._strays[-1][1]):
             self._strays.clear()
         self._strays.append((frame, thumbnail))
+        self.lost += 1
         if len(self._strays) < CUT_FRAMES:
             return None
         if self._shot:
@@ -104,6 +107,7 @@ class Follower:
         return Take(track, store, list(keyframes), track.to_walls, track.qualities, track.path)
 
     def _begin(self) -> None:
+        self.lost -= len(self._strays)
         store: Store = Store()
         keyframes: list[Future[Keyframe]] = []
         track = Track(*self._strays.popleft(), store, partial(self._chosen, store, keyframes))
@@ -142,8 +146,4 @@ def detect(photo: Photo, settings: Settings) -> Inspection:
 
 
 def _follows(thumbnail: Thumbnail, before: Thumbnail) -> bool:
-    return (
-        is_blank_step(before, thumbnail)
-        or align(thumbnail, before, np.eye(3)) is not None
-        or search(thumbnail, before) is not None
-    )
+    return is_blank_step(before, thumbnail) or relate(thumbnail, before, np.eye(3)) is not None

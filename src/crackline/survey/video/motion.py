@@ -1,6 +1,6 @@
 """How one frame lies on another, worked out on small copies."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -13,6 +13,7 @@ from crackline.values.frame import Frame, inside_bars
 from crackline.values.homography import mapped
 
 LONGEST_PX = 640  # of a thumbnail; frames are halved until they fit
+COARSE, SMEARED = 4, 1.5  # frames that differ so many times in sharpness are compared smaller
 NEUTRAL, SPREAD = 128, 40  # the mean and deviation of a thumbnail's texture
 NOISE_LEVELS = 1.0  # weaker texture than this, in grey levels, is not stretched further
 PLAIN_BELOW = 12.0  # a texture's deviation, under which there is little but noise to follow
@@ -29,27 +30,34 @@ _GRID = np.stack(np.meshgrid(np.linspace(0.01, 0.99, 20), np.linspace(0.01, 0.99
 
 @dataclass(frozen=True, eq=False)
 class Thumbnail:
-    """A frame of `size`, shrunk by `factor`, with its light and contrast evened out."""
+    """A frame of `size`, shrunk by `factor`."""
 
     size: tuple[int, int]
     factor: int
-    texture: Grey = field(repr=False)
-    light: Array = field(repr=False)
+    grey: Grey = field(repr=False)
     sharpness: float
 
     @classmethod
     def of(cls, frame: Frame) -> Self:
         factor = 1 << max(int(np.ceil(np.log2(max(frame.size) / LONGEST_PX))), 0)
         twice = shrink(cv2.cvtColor(frame.bgr, cv2.COLOR_BGR2GRAY), max(factor // 2, 1))
-        small = shrink(twice, min(factor, 2))
-        grey = cv2.blur(small.astype(np.float32), (3, 3))
-        light = cv2.blur(grey, (15, 15))
-        detail = grey - light
+        return cls(frame.size, factor, shrink(twice, min(factor, 2)), _sharpness(twice))
+
+    @cached_property
+    def texture(self) -> Grey:
+        """The picture with its light and contrast evened out."""
+        grey = cv2.blur(self.grey.astype(np.float32), (3, 3))
+        detail = grey - cv2.blur(grey, (15, 15))
         contrast = cv2.sqrt(cv2.blur(detail * detail, (31, 31)) + NOISE_LEVELS**2)
         texture = cv2.addWeighted(detail / contrast, SPREAD, detail, 0, NEUTRAL, dtype=cv2.CV_8U)
-        if (valid := inside_bars(small)) is not None:  # bars stay still while the picture moves
+        if (valid := inside_bars(self.grey)) is not None:  # bars stay still while the picture moves
             texture[cv2.erode(valid.view(np.uint8), np.ones((11, 11), np.uint8)) == 0] = NEUTRAL
-        return cls(frame.size, factor, texture, light[::8, ::8].copy(), _sharpness(twice))
+        return np.asarray(texture)
+
+    @cached_property
+    def coarse(self) -> Self:
+        """Smaller still, so that a smeared frame looks like a sharp one."""
+        return replace(self, factor=self.factor * COARSE, grey=shrink(self.grey, COARSE))
 
     @cached_property
     def corners(self) -> Points:
@@ -69,7 +77,9 @@ class Thumbnail:
 
     def looks_like(self, other: Self) -> bool:
         """Whether the light falls alike in both, which is all that plain walls have to compare."""
-        return self.size == other.size and np.abs(self.light - other.light).mean() < ALIKE_LEVELS
+        return self.size == other.size and (
+            cv2.absdiff(self.coarse.grey, other.coarse.grey).mean() < ALIKE_LEVELS
+        )
 
 
 def align(moving: Thumbnail, fixed: Thumbnail, guess: Array) -> Array | None:
@@ -109,6 +119,20 @@ def search(moving: Thumbnail, fixed: Thumbnail) -> Array | None:
     size = np.array(shape[::-1])
     shift = (np.array(cv2.minMaxLoc(fit)[3]) + size // 2) % size - size // 2
     return align(moving, fixed, translation(shift * 2 * fixed.factor))
+
+
+def relate(moving: Thumbnail, fixed: Thumbnail, guess: Array) -> Array | None:
+    """As `align`, but tried in ever slower ways, for a jolt or a smear."""
+    if (found := align(moving, fixed, guess)) is None:
+        found = search(moving, fixed)
+    if found is None and not 1 / SMEARED < moving.sharpness / fixed.sharpness < SMEARED:
+        found = align(moving.coarse, fixed.coarse, guess)
+    return found
+
+
+def is_blank_step(before: Thumbnail, after: Thumbnail) -> bool:
+    """Whether two frames may be of one wall, which has too little on it to follow."""
+    return (before.is_plain or after.is_plain) and before.looks_like(after)
 
 
 def differs(moving: Thumbnail, fixed: Thumbnail, homography: Array) -> bool:

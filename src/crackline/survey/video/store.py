@@ -31,7 +31,7 @@ class Store:
         self.get = lru_cache(HELD)(lambda name: pickle.loads((folder / name).read_bytes()))
 
     def put_thumbnail(self, key: int, thumbnail: Thumbnail) -> None:
-        self._put(f"{key}.thumbnail", thumbnail)
+        self._put(f"{key}.thumbnail", replace(thumbnail))
 
     def put_inspected(self, key: int, rgb: Array, heat: Grey, cracks: list[Crack]) -> "Cracks":
         (self._folder / f"{key}.jpg").write_bytes(as_jpeg(rgb, JPEG_QUALITY))

@@ -13,7 +13,16 @@ from dataclasses import replace
 import numpy as np
 
 from crackline.survey.video.chooser import Chooser, Cover, Placed
-from crackline.survey.video.motion import Thumbnail, align, differs, grid, holds, search
+from crackline.survey.video.motion import (
+    Thumbnail,
+    align,
+    differs,
+    grid,
+    holds,
+    is_blank_step,
+    relate,
+    search,
+)
 from crackline.survey.video.store import Store
 from crackline.values.arrays import Array
 from crackline.values.frame import Frame
@@ -63,8 +72,7 @@ class Track:
         last = self.last
         expected = self._moved(frame, thumbnail, self._step)
         if (placed := self._anchored(expected)) is None:
-            step = align(thumbnail, last.thumbnail, self._step)
-            step = search(thumbnail, last.thumbnail) if step is None else step
+            step = relate(thumbnail, last.thumbnail, self._step)
             if step is not None:
                 moved = self._moved(frame, thumbnail, step)
                 placed = self._anchored(moved) or moved
@@ -202,11 +210,6 @@ class Track:
 
     def _shift_px(self, row: list[float], other: "array.array[float]") -> float:
         return float((np.abs(np.subtract(row, other)[1:]).reshape(2, 3) @ (*self.size, 1)).max())
-
-
-def is_blank_step(before: Thumbnail, after: Thumbnail) -> bool:
-    """Whether two frames may be of one wall, which has too little on it to follow."""
-    return (before.is_plain or after.is_plain) and before.looks_like(after)
 
 
 def _row(placed: Placed) -> list[float]:

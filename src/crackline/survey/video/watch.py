@@ -22,8 +22,7 @@ from crackline.sources.flightlog import FlightLog
 from crackline.survey.folder import Survey
 from crackline.survey.video.follower import detect
 from crackline.survey.video.logbook import Logbook
-from crackline.survey.video.motion import Thumbnail, align, search
-from crackline.survey.video.track import is_blank_step
+from crackline.survey.video.motion import Thumbnail, is_blank_step, relate
 from crackline.values.arrays import Array, Points
 from crackline.values.errors import InputError
 from crackline.values.frame import Frame
@@ -179,8 +178,7 @@ class Watch:
     def _onward(self, last: _Detection, thumbnail: Thumbnail) -> Array | None:
         """The homography from the frame that was inspected last to this one."""
         guess = self._carried[1] if self._carried and self._carried[0] is last else np.eye(3)
-        back = align(thumbnail, last.thumbnail, guess)
-        back = search(thumbnail, last.thumbnail) if back is None else back
+        back = relate(thumbnail, last.thumbnail, guess)
         if back is None and is_blank_step(last.thumbnail, thumbnail):
             back = guess
         self._carried = None if back is None else (last, back)
