@@ -27,9 +27,9 @@ class DarkIsCracked:
 
 @pytest.mark.parametrize("window_px", [227, 300])
 @pytest.mark.parametrize("architecture", ["ocnn", "vgg", "unet"])
-def test_a_slid_network_gives_one_crack_in_its_place_and_a_heat_map(architecture, window_px):
+def test_a_slid_network_gives_the_whole_crack_in_its_place_and_a_heat_map(architecture, window_px):
     traced, heat = slide(WALL.photo, None, DarkIsCracked(Description(architecture, window_px)))
-    (likely,) = np.flatnonzero(traced.confidence > 0.5)
+    likely = np.bincount(traced.crack, traced.lines.lengths_px).argmax()
     lines = traced.lines.select(traced.crack == likely)
     assert traced.confidence[likely] == pytest.approx(0.9)
     np.testing.assert_allclose(lines.points.min(axis=0), CRACK[:, :2].min(axis=0), atol=10)

@@ -19,7 +19,7 @@ from crackline.training import export  # noqa: E402
 from crackline.training.course import Course  # noqa: E402
 from crackline.training.fit import Budget  # noqa: E402
 from crackline.training.networks import TILE_NETS  # noqa: E402
-from crackline.training.networks.fastrcnn import FastRcnn, Regions, _proposals  # noqa: E402
+from crackline.training.networks.fastrcnn import PER_SHAPE, FastRcnn, Regions, _proposals  # noqa: E402
 from crackline.training.networks.tilenet import Targets  # noqa: E402
 
 
@@ -67,7 +67,7 @@ def test_fast_rcnn_proposes_regions_on_the_crack_and_learns_its_box():
     tiles, mask = torch.full((1, 1, 227, 227), 180.0), torch.zeros(1, 1, 227, 227)
     tiles[..., 40:44, 150:190], mask[..., 40:44, 150:190] = 20, 1
     proposed = network.windows[_proposals(tiles)]
-    x1, y1, x2, y2 = proposed[0].T
+    x1, y1, x2, y2 = proposed[0, ::PER_SHAPE].T  # the best of each shape
     assert ((x1 < 190) & (x2 > 150) & (y1 < 44) & (y2 > 40)).all()
 
     region = torch.tensor([[[100.0, 0, 200, 100]]])

@@ -75,7 +75,7 @@ def _swept(grey: Grey, network: Network) -> tuple[Array, Array]:
         if chance >= LEAST_CHANCE or chance > likeliest:
             on_crack = _crack_pixels(tile, where, network.description.architecture)
             np.maximum(belief[window], on_crack * chance, out=belief[window])
-        likeliest = max(likeliest, chance)
+        likeliest = max(likeliest, float(chance))
     heat /= cover
     return belief[:rows, :columns], heat[:rows, :columns]
 

@@ -28,7 +28,7 @@ class Counts:
 
     @property
     def iou(self) -> float:
-        return float(self.hit / max(self.hit + self.false + self.missed, 1))
+        return self.hit / max(self.hit + self.false + self.missed, 1)
 
     @property
     def f1(self) -> float:
@@ -52,8 +52,9 @@ def near(lines: Mask) -> Mask:
 
 def centre_line_counts(true: Mask, predicted: Mask) -> Counts:
     """The counts behind clIoU, from two thinned masks."""
-    hit = np.count_nonzero(true & near(predicted))
-    return Counts(hit, np.count_nonzero(predicted & ~near(true)), np.count_nonzero(true) - hit)
+    found = true & near(predicted)
+    kinds = (found, predicted & ~near(true), true & ~found)
+    return Counts(*(int(np.count_nonzero(kind)) for kind in kinds))
 
 
 def tile_runs_px(cracks: Sequence[Crack], tiles: tuple[int, ...]) -> Array:

@@ -23,7 +23,7 @@ def read_examples(data: str | os.PathLike[str]) -> list[Example]:
         return reviews.examples(path)
     folder = path if path.is_dir() else path.parent
     listing = list_files([folder], is_output)
-    refuse(listing.failed)
+    refuse(list(listing.failed.values()))
     files = [file.relative_to(folder) for file in listing.files if file.suffix.lower() in PHOTOS]
     if path.is_file():
         examples = coco.examples(folder, [path], files)
