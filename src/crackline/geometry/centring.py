@@ -10,6 +10,8 @@ from crackline.values.crack import Crack
 from crackline.values.lines import Lines
 from crackline.values.traced import WIDTH, Traced
 
+CHANCE_PX = 40.0  # a snapped line finds this much dark grain on any wall
+
 
 def measured(image: Pixels, traced: Traced) -> list[Crack]:
     """Cracks from traced lines, centred and measured on the image's own grey values."""
@@ -37,6 +39,8 @@ def measured_along(image: Pixels, line: Points, width_px: float) -> Crack:
     guess_px = np.full(len(lines.points), width_px)
     gauged = gauge(image, _steadied(lines, guess_px), guess_px, SNAPPED)
     shown = float(np.isfinite(gauged.widths_px).mean())
+    if shown < 0.5 and shown * lines.lengths_px[0] < CHANCE_PX:
+        gauged.widths_px[:], shown = np.nan, 0.0
     return Crack(*_finished(image, lines.moved_to(gauged.points), gauged.widths_px), shown)
 
 

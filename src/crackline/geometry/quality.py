@@ -22,7 +22,7 @@ NEXT_PAIR_FROM_PX = 1.45  # the first pair reads no higher than about 2 px
 SHARP_RATIOS = (0.12, 0.06, 0.03)  # of fine power to coarse, in sharp photos of concrete
 MOST_NOISE = 2.2  # grey levels; any more is the grain of the wall
 CLEAR_OF_NOISE = 3.0
-DIRECTIONS, WINDOWS_FOR_DIRECTIONS = 4, 12  # shake blurs one way only; few windows cannot show it
+DIRECTIONS, WINDOWS_FOR_DIRECTIONS = 8, 12  # shake blurs one way only; few windows cannot show it
 WHITE = 253
 
 # What it takes for the shipped network to find a dark crack; see benchmarks/widths.py.

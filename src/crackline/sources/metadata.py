@@ -3,6 +3,7 @@
 import math
 import re
 import struct
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +15,7 @@ from crackline.values.photo import Photo
 
 Tag, Gps = ExifTags.Base, ExifTags.GPS
 # DJI writes attributes, and editors rewrite them as elements.
-DJI_FIELD = re.compile(rb"""drone-dji:(\w{1,40})(?:\s{0,9}=\s{0,9}["']|>)([^"'<]{0,80})""")
+DJI_FIELD = re.compile(rb"""(?<!/)drone-dji:(\w{1,40})(?:\s{0,9}=\s{0,9}["']|>)([^"'<]{0,80})""")
 MM_PER_PLANE_UNIT = {2: 25.4, 3: 10.0, 4: 1.0, 5: 0.001}
 ZOOM_IS_IN_EQUIVALENT = ("apple", "google")  # their 35 mm figure is of the zoomed picture
 NARROWEST_SYSTEM_SENSOR_MM = 12.5  # of cameras that take other lenses
@@ -22,6 +23,8 @@ NARROWEST_SYSTEM_SENSOR_MM = 12.5  # of cameras that take other lenses
 # match it by the diagonal or by the width.
 CALIBRATED, FROM_SENSOR, FROM_EQUIVALENT, ODD_SHAPE = 0.01, 0.03, 0.05, 0.15
 SHRUNK = "a shrunk copy, taken to show the whole frame"
+
+warnings.filterwarnings("ignore", message="Tag data larger", module="PIL")
 
 
 @dataclass(frozen=True)
