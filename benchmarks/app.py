@@ -94,7 +94,7 @@ def until_drawn(page, event, name, act):
 
 
 def click_photo(page, name):
-    return until_drawn(page, "click", name, page.locator("#photo-list").get_by_text(name).click)
+    return until_drawn(page, "click", name, page.locator("#photo-list").get_by_title(name).click)
 
 
 def drop(browser, folder):

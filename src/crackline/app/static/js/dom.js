@@ -1,6 +1,7 @@
 // Build elements. Strings always become text, so no name or note is ever read as HTML.
 
 const SVG = "http://www.w3.org/2000/svg";
+const NAME_END = 11; // letters, as in _0042_Z.JPG
 
 export const $ = (selector, within = document) => within.querySelector(selector);
 export const $$ = (selector, within = document) => [...within.querySelectorAll(selector)];
@@ -35,6 +36,12 @@ export function swatch(colour) {
   const element = el("i.swatch");
   element.style.background = colour;
   return element;
+}
+
+/** A file's name, cut in the middle when there is no room, since its number is at the end. */
+export function fileName(name) {
+  const letters = [...name];
+  return [el("span.clip", {}, letters.slice(0, -NAME_END).join("")), el("span.name-end", {}, letters.slice(-NAME_END).join(""))];
 }
 
 /** Names and values in a grid, without the pairs that have no value. */

@@ -101,10 +101,10 @@ function photoPanel() {
   const remove = el("button.link", { onclick: askToRemove }, "Remove from survey");
   fill(panel, el("div.spread", {}, el("h2", {}, "This photo"), remove), about, note);
   return () => {
-    const { size, scale, finest, reviewers } = state.photo;
+    const { size, scale, finest, reviewers, label, flags } = state.photo;
     const reset = el("button.link", { onclick: () => edit({ action: "reset_scale" }) }, "Go back to the scale it was inspected with");
     fill(about,
-      facts(["Size", `${size[0]} × ${size[1]} px`], ["Finest crack it can show", finest], ["Reviewed by", reviewers.join(", ")]),
+      facts(["Size", `${size[0]} × ${size[1]} px`], ["Finest crack it can show", finest], ["Video", sentence(label)], ["Faults", sentence(flags.join(", "))], ["Reviewed by", reviewers.join(", ")]),
       el("p.muted", {}, scale ? `Scale: ${scale.text}` : "No scale, so sizes are in pixels and nothing is graded. Use the Scale tool."),
       scale?.by_reviewer && reset,
     );

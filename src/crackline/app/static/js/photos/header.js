@@ -1,6 +1,6 @@
 // The bar over the photo: its name, scale and warnings, and the buttons for the photo as a whole.
 
-import { $, counted, el, fill, icon, press, sentence } from "../dom.js";
+import { $, counted, el, fileName, fill, icon, press, sentence } from "../dom.js";
 import { on, state } from "../state.js";
 import { finishPhoto, undo } from "./decisions.js";
 import { stepPhoto } from "./library.js";
@@ -15,15 +15,16 @@ function chips({ label, scale, flags, unapplied_steps }) {
   };
   return [
     unapplied_steps > 0 && el("button.chip.warning", adopt, icon("warn"), `Apply ${counted(unapplied_steps, "earlier edit")}`),
-    label && el("span.chip", {}, icon("video"), sentence(label)),
-    el(scale ? "button.chip" : "button.chip.warning", setScale, icon("scale"), scale?.text.split(" ±")[0] ?? "Set a scale"),
     ...flags.map((flag) => el("span.chip.warning", { title: flag }, icon("warn"), sentence(flag))),
+    el(scale ? "button.chip" : "button.chip.warning", setScale, icon("scale"), scale?.text.split(" ±")[0] ?? "Set a scale"),
+    label && el("span.chip", {}, icon("video"), sentence(label)),
   ];
 }
 
 on("photo clicks", () => {
   const { photo } = state;
-  Object.assign($("#photo-name"), { textContent: photo?.name ?? "", title: photo?.name ?? "" });
+  fill($("#photo-name"), fileName(photo?.name ?? ""));
+  $("#photo-name").title = photo?.name ?? "";
   fill($("#photo-chips"), photo ? chips(photo) : []);
   const isDone = photo?.state === "reviewed";
   $("#finish").hidden = !photo;

@@ -1,7 +1,7 @@
 // The photo list, with its search, order and filters.
 
 import { photoUrl } from "../api.js";
-import { $, counted, el, fill, icon, option, swatch } from "../dom.js";
+import { $, counted, el, fileName, fill, icon, option, swatch } from "../dom.js";
 import { styleOf } from "../severity.js";
 import { on, set, state } from "../state.js";
 import { VirtualList } from "../virtual-list.js";
@@ -41,7 +41,7 @@ function buildRow(row) {
   return el("div.photo-row", { title: `${row.name}\n${row.error ?? notes}` },
     el("img", { src, alt: "", loading: "lazy", fetchPriority: "low" }),
     el("div", {},
-      el("b.clip", {}, row.name.split("/").pop()),
+      el("b.name", {}, fileName(row.name.split("/").pop())),
       el("span.row.muted", {}, row.cracks > 0 && swatch(colour), el("span.clip", {}, notes)),
     ),
     el(`span.state.${row.state}`, { title: STATES[row.state] }, row.state === "reviewed" && icon("check")),
