@@ -19,6 +19,7 @@ from crackline.survey import record as records
 from crackline.survey.folder import PICTURES, SOURCE_PICTURES, Survey
 from crackline.survey.record import Record
 from crackline.values.arrays import Grey
+from crackline.values.description import is_slid
 from crackline.values.errors import InputError
 from crackline.values.inspection import Inspection
 from crackline.values.photo import Photo
@@ -111,7 +112,9 @@ def draw(view: View, record: Record, kinds: Collection[str]) -> dict[str, bytes]
     """The encoded pictures of these kinds."""
     found = records.as_stored(record).found if len(kinds) > 1 else record.found
     painters = {
-        "overlay": lambda: pictures.as_jpeg(pictures.overlay(view, record.found.cracks)),
+        "overlay": lambda: pictures.as_jpeg(
+            pictures.overlay(view, record.found.cracks, boxes=is_slid(record.found.model))
+        ),
         "heatmap": lambda: pictures.as_jpeg(pictures.heat_picture(view, found)),
         "mask": lambda: pictures.as_png(_mask(found)),
         "enhanced": lambda: pictures.as_png(_enhanced(view, record)),

@@ -16,6 +16,7 @@ LINE_RGB = (0, 229, 255)  # no wall is this colour, and a dark edge shows it to 
 WHITE, BLACK = (255, 255, 255), (0, 0, 0)
 PX_PER_THICKNESS = 650  # lines stay a pixel wide when the picture is shown this small
 NUMBERED = 300  # more numbers than this would hide the wall; the longest cracks get them
+BOX_MARGIN_PX = 8
 # From mild to severe. After the blue, each is darker than the last, which every eye can follow.
 SEVERITY_RGB = np.array(
     [(110, 195, 245), (250, 232, 70), (250, 160, 10), (232, 72, 24), (190, 20, 120), (96, 24, 180)]
@@ -43,17 +44,23 @@ def severity_rgb(rank: int | None, classes: int) -> tuple[int, int, int]:
     return red, green, blue
 
 
-def overlay(photo: Pictured, cracks: Sequence[Crack], longest_px: int = LONGEST_PX) -> Array:
-    """The photo with each crack drawn and numbered as in cracks.csv."""
+def overlay(
+    photo: Pictured, cracks: Sequence[Crack], longest_px: int = LONGEST_PX, boxes: bool = False
+) -> Array:
+    """The photo with each crack drawn, and numbered as in cracks.csv where there is room."""
     canvas = photo.rgb(longest_px).copy()
     zoom = np.divide(canvas.shape[1::-1], photo.size)
     thickness = max(round(max(canvas.shape) / PX_PER_THICKNESS), 1)
     lines = [_fixed_point(branch, zoom) for crack in cracks for branch in crack.branches]
     cv2.polylines(canvas, lines, False, BLACK, thickness + 2, cv2.LINE_8, shift=4)
     cv2.polylines(canvas, lines, False, LINE_RGB, thickness, cv2.LINE_8, shift=4)
+    for crack in cracks if boxes else ():
+        corners = np.reshape(crack.box, (2, 2)) * zoom + [[-BOX_MARGIN_PX], [BOX_MARGIN_PX]]
+        cv2.rectangle(canvas, *corners.astype(int).tolist(), LINE_RGB, thickness)
+    taken: list[tuple[int, int]] = []
     for number, crack in enumerate(cracks[:NUMBERED], start=1):
         middle = crack.branches[0][len(crack.branches[0]) // 2]
-        _label(canvas, str(number), middle * zoom + 3 * thickness, 0.3 + 0.25 * thickness)
+        _label(canvas, str(number), middle * zoom + 3 * thickness, 0.3 + 0.25 * thickness, taken)
     return canvas
 
 
@@ -90,11 +97,15 @@ def _fixed_point(points: Points, zoom: Array) -> Array:
     return np.rint(((kept + 0.5) * zoom - 0.5) * 16).astype(np.int32)
 
 
-def _label(canvas: Array, text: str, at: Array, size: float) -> None:
+def _label(canvas: Array, text: str, at: Array, size: float, taken: list[tuple[int, int]]) -> None:
+    """Draw a number, unless it would crowd one at a `taken` place. None before it is wider."""
     (width, height), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, size, 2)
     pad = height // 4
     room = np.subtract(canvas.shape[1::-1], (width + 2 * pad, height + 2 * pad))
     x, y = np.maximum(np.minimum(at, room), 0).astype(int).tolist()
+    if any(abs(x - x0) < width + height and abs(y - y0) < 2 * height for x0, y0 in taken):
+        return
+    taken.append((x, y))
     cv2.rectangle(canvas, (x, y), (x + width + 2 * pad, y + height + 2 * pad), BLACK, -1)
     corner = (x + pad, y + height + pad // 2)
     cv2.putText(canvas, text, corner, cv2.FONT_HERSHEY_SIMPLEX, size, WHITE, 2, cv2.LINE_AA)
