@@ -24,6 +24,7 @@ from crackline.reports.document import (
     Tiles,
     column_pt,
 )
+from crackline.reports.drawing import INK
 from crackline.reports.elevations import unplaced
 from crackline.reports.figures import Album, Plate, Stroke
 from crackline.reports.pdf import as_pdf
@@ -37,12 +38,12 @@ from crackline.survey.visits.changes import Amount, Change, CloseUp, Comparison,
 from crackline.values.arrays import Points
 from crackline.values.units import Units
 
-COLOURS = {
-    "new": "#be1478",
-    "wider": "#e84818",
-    "longer": "#fae846",
-    "not_seen": "#c9ced4",
-    "unchanged": "#6ec3f5",
+COLOURS = {  # as on the review page
+    "new": "#d55e00",
+    "wider": "#f0e442",
+    "longer": "#56b4e9",
+    "not_seen": "#cc79a7",
+    "unchanged": "#d5dbe1",
 }
 GROWTH = ("new", "wider", "longer")
 PICTURE_BYTES, MOST_BYTES_EACH = 60e6, 150e3
@@ -133,7 +134,7 @@ def _summary(comparison: Comparison) -> list[Block]:
     warnings = []
     if counts["not_seen"]:
         warnings.append(
-            f"Nothing can be said of the growth of {counted(counts['not_seen'], 'crack')}."
+            f"Not seen on one visit: {counted(counts['not_seen'], 'crack')}. The table says why."
         )
     if left := len(comparison.unmatched_before) + len(comparison.unmatched_after):
         warnings.append(f"Not compared, for want of overlap: {counted(left, 'photo')}.")
@@ -159,17 +160,19 @@ def _map(
 
 
 def _schedule(changes: Sequence[Change], pictured: Sequence[Change], units: Units) -> list[Block]:
-    def amount(size: Amount | None, difference: Amount | None) -> Cell:
-        by = difference.text(units, signed=True) if difference else ""
-        return Cell(size.text(units) if size else NOTHING, detail=by)
+    def amounts(size: Amount | None, difference: Amount | None) -> list[str]:
+        by = difference.text(units, signed=True) if difference else NOTHING
+        return [size.text(units) if size else NOTHING, by]
 
     columns = [
         Column("No.", 0.5),
-        Column("Change", 1.5),
-        Column("Earlier", 2),
-        Column("Later", 2),
-        Column("Length, change", 1.5, numeric=True),
-        Column("Width, change", 1.7, numeric=True),
+        Column("Change", 1.4),
+        Column("Earlier", 1.6),
+        Column("Later", 1.6),
+        Column("Length", 1.15, numeric=True),
+        Column("Longer by", 1.5, numeric=True),
+        Column("Width", 1.05, numeric=True),
+        Column("Wider by", 1.7, numeric=True),
     ]
     linked, rows = set(pictured), []
     for change in changes[:MOST_ROWS]:
@@ -180,8 +183,8 @@ def _schedule(changes: Sequence[Change], pictured: Sequence[Change], units: Unit
             Cell(_word(change.change), COLOURS[change.change], detail=why),
             _seen(change.before) or NOTHING,
             _seen(change.after) or NOTHING,
-            amount(state.length if state else None, longer_by),
-            amount(state.width if state else None, change.wider_by),
+            *amounts(state.length if state else None, longer_by),
+            *amounts(state.width if state else None, change.wider_by),
         ]
         rows.append(row)
     rest = f"The first {MOST_ROWS:,} are listed; the CSV has them all."
@@ -206,8 +209,8 @@ def _pair(
             marks = [(close_up.lines, COLOURS[change.change]), (close_up.grown, COLOURS["new"])]
             for lines, colour in marks:
                 beside = [plate.at(line + shift) for line in lines]
-                plate.lines(beside, "#fff", 1.6)
-                plate.lines(beside, colour, 1.6, dashed=True)
+                plate.lines(beside, INK, 2.1, dashed=True)
+                plate.lines(beside, colour, 1.5, dashed=True)
         plate.scale_bar(close_up.mm_per_px, units)
         return plate.figure(": ".join(filter(None, [visit, _seen(state)])), jpeg or "")
 

@@ -18,6 +18,7 @@ BAR_PT, BAR_PITCH_PT = 10.0, 15.0
 LONGEST_LABEL = 26
 PLOT_HEIGHT_PT = 62.0
 DOT_PT, DIAMOND = 2.2, np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
+HEADROOM = 1.6  # the axis stops near this many times the maximum, so that a pit cannot flatten it
 PLOT_POINTS = 100  # a longer crack's widths are averaged down to about one per point of the page
 
 
@@ -53,7 +54,8 @@ def width_plot(crack: Crack, standard: Standard, units: Units, width_pt: float) 
         return None
     length = float(along[-1])
     along, widths, errors = _averaged(along, widths, errors)
-    highest = max(float(np.nanmax(widths + errors)), 1e-6)
+    peak = _peak(crack, units)
+    highest = min(float(np.nanmax(widths + errors)), HEADROOM * peak[1] if peak else np.inf) or 1
     step = round_number(highest / 1.6)
     levels = step * np.arange(np.ceil(highest / step) + 1)
     plot = Drawing(width_pt, PLOT_HEIGHT_PT)
@@ -62,7 +64,9 @@ def width_plot(crack: Crack, standard: Standard, units: Units, width_pt: float) 
 
     def place(x: Array | Sequence[float], y: Array | Sequence[float]) -> Array:
         across = left + np.divide(x, length) * (width_pt - 1 - left)
-        return np.column_stack([across, bottom - np.divide(y, levels[-1]) * (bottom - top)])
+        return np.column_stack(
+            [across, bottom - np.divide(y, levels[-1]).clip(0, 1) * (bottom - top)]
+        )
 
     def level_line(level: float) -> Array:
         return place([0, length], [level, level])
@@ -74,11 +78,11 @@ def width_plot(crack: Crack, standard: Standard, units: Units, width_pt: float) 
     plot.text(left, bottom + 6, "0")
     plot.text(width_pt - 1, bottom + 6, f"{length:,.{int(length < 100)}f} {unit} along", "end")
     runs = np.ma.clump_unmasked(np.ma.masked_invalid(widths))
-    high, low = place(along, widths + errors), place(along, np.maximum(widths - errors, 0))
+    high, low = place(along, widths + errors), place(along, widths - errors)
     plot.area([np.vstack([high[run], low[run][::-1]]) for run in runs], ACCENT, 0.16)
     plot.lines([place(along, widths)[run] for run in runs], ACCENT, 0.8)
-    if peak := _peak(crack, units):
-        dot = place([peak[0] * length], [min(peak[1], levels[-1])]) + DOT_PT * DIAMOND
+    if peak:
+        dot = place([peak[0] * length], [peak[1]]) + DOT_PT * DIAMOND
         plot.area([dot], INK)
     if crack.scale:
         limits = (converted(limit, units) for limit in standard.limits_mm)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from crackline.detect.merge import warped
 from crackline.reports import tables
 from crackline.reports.charts import width_plot
 from crackline.reports.digest import NOT_GRADED, Digest, Item, digest_of
@@ -34,6 +33,7 @@ from crackline.values.arrays import Array, Points
 from crackline.values.clip import clock
 from crackline.values.crack import Crack
 from crackline.values.errors import InputError
+from crackline.values.homography import mapped
 from crackline.values.view import View, shrunk
 
 THIRD_PT = column_pt(3)
@@ -226,7 +226,7 @@ class _Layout:
                 is_here = key == self.photo.key
                 other = self.subject.seen if is_here else reviewed(self.findings.survey, key)
                 part = other.cracks[number - 1].crack
-                on_wall = warped(part.lines.points, placed[key])
+                on_wall = mapped(placed[key], part.lines.points)
                 gaps_px = np.hypot(*(on_wall - whole.crack.widest_point).T)
                 if gaps_px.min() < SAME_PLACE_PX:
                     with suppress(InputError):
