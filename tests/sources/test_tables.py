@@ -72,7 +72,9 @@ def test_another_encoding_says_how_to_save_it(saved):
 
 
 def test_the_users_own_standard(saved):
-    standard = standard_named(saved("Class;Max width (in)\nrepair;\nwatch;0,01\nseal;0,1\n"))
+    standard = standard_named(
+        saved("Class;Max width (in)\nrepair;\nwatch;0,01\nseal\xa0;0,1\nTotal;1")
+    )
     assert standard.labels == ("watch", "seal", "repair")
     assert standard.limits_mm == pytest.approx((0.254, 2.54))
     assert read_standard(saved("class,max_width_mm\nfine,0.2\n")).labels == ("fine", "over 0.2 mm")

@@ -17,6 +17,7 @@ MOST_MARKERS = 12
 LEAST_CONTRAST = 0.35  # between black and white cells, as a share of white: bricks have less
 CORNER_PX, CORNER_SHARE = 0.04, 0.0005  # standard error of a corner: the photo's, the paper's
 USUAL_SLANT = 0.5  # the tangent of it, as a standard deviation; steadies the fit to a small marker
+SQUARE_WITHIN, CHANCE_SLANT = 0.005, 3.0  # a share, and a chi-square of two degrees
 PRINT_AND_LENS = 0.02  # half of a 90% interval
 PAPER_REACH_MM = 260.0  # from the marker's centre: covers a sheet of A4 or Letter
 MARGIN = 0.25  # of the side: the white that a marker always has round it
@@ -147,8 +148,13 @@ def _fit(
         np.log(scale_of(fit.x + step).mm_per_px_at(places) / best) / 1e-5
         for step in np.eye(5) * 1e-5
     ]
-    variance = np.einsum("ip,ij,jp->p", slopes, np.linalg.inv(fit.jac.T @ fit.jac), slopes)
+    covariance = np.linalg.inv(fit.jac.T @ fit.jac)
+    variance = np.einsum("ip,ij,jp->p", slopes, covariance, slopes)
     misfit = float(np.sqrt(np.mean(fit.fun[:-2] ** 2)))
+    (across, shear, down), slant = fit.x[:3], fit.x[3:]
+    is_square = np.hypot(across - down, shear) < SQUARE_WITHIN * across
+    if is_square and slant @ np.linalg.solve(covariance[3:, 3:], slant) < CHANCE_SLANT:
+        fit.x[3:] = 0  # a slant that is only noise would distort the far corners
     return scale_of(fit.x).matrix, 1.645 * float(np.sqrt(variance.mean())) * max(misfit, 1), misfit
 
 

@@ -14,7 +14,7 @@ from crackline.values.arrays import Array, Mask, Pixels
 from crackline.values.quality import Quality
 
 WINDOW_PX = 64
-PX_PER_WINDOW, MOST_WINDOWS = 12_000, 48
+PX_PER_WINDOW, MOST_WINDOWS = 12_000, 35
 # Coarse and fine bands in cycles a pixel: for slight blur, then for twice and four times as much.
 PAIRS = tuple((0.065 / zoom, 0.18 / zoom) for zoom in (1, 2, 4))
 NOISE_BAND, BAND_WIDTH = 0.42, 1.3
@@ -22,7 +22,8 @@ NEXT_PAIR_FROM_PX = 1.45  # the first pair reads no higher than about 2 px
 SHARP_RATIOS = (0.12, 0.06, 0.03)  # of fine power to coarse, in sharp photos of concrete
 MOST_NOISE = 2.2  # grey levels; any more is the grain of the wall
 CLEAR_OF_NOISE = 3.0
-DIRECTIONS, WINDOWS_FOR_DIRECTIONS = 8, 12  # shake blurs one way only; few windows cannot show it
+DIRECTIONS, WINDOWS_FOR_DIRECTIONS = 4, 12  # shake blurs one way only; few windows cannot show it
+SHAKE_RATIO, SHAKE_FROM_PX = 2.0, 1.15
 WHITE = 253
 
 # What it takes for the shipped network to find a dark crack; see benchmarks/widths.py.
@@ -40,11 +41,12 @@ def assess(grey: Pixels, valid: Mask | None = None) -> Quality:
     clipped = 1 - float(counts[WHITE - 1] / counts[-1])
 
     power = _power(windows)
-    overall = power.mean(axis=0).tolist()
-    blurs = [
-        _blur_px(way) for way in overall[: 1 + DIRECTIONS * (len(power) >= WINDOWS_FOR_DIRECTIONS)]
-    ]
-    blur_px = None if blurs[0] is None else round(max(blur or 0 for blur in blurs), 2)
+    overall, *ways = power.mean(axis=0).tolist()
+    blur_px = _blur_px(overall, NEXT_PAIR_FROM_PX)
+    if blur_px is not None:
+        blur_px = round(
+            max(blur_px, _shake_px(ways) if len(power) >= WINDOWS_FOR_DIRECTIONS else 0), 2
+        )
     grain = math.sqrt(float(np.sort(power[:, 0, 1])[len(power) // 2]))
     spread_px = UNKNOWN_BLUR_PX if blur_px is None else max(blur_px, SHARPEST_PX)
     lost_in_grain_px = PER_GRAIN * max(grain, 1) * spread_px / max(brightness, 1)
@@ -102,7 +104,15 @@ def _tables() -> tuple[Array, Array]:
     return (taper / np.linalg.norm(taper)).astype(np.float32), weights.astype(np.float32)
 
 
-def _blur_px(power: list[float]) -> float | None:
+def _shake_px(ways: list[list[float]]) -> float:
+    """The blur in the worst direction. A smear leaves more fine grain than defocus does."""
+    blurs = [_blur_px(way, NEXT_PAIR_FROM_PX) or 0 for way in ways]
+    if max(blurs) < SHAKE_RATIO * min(blurs):
+        return max(blurs)
+    return max(_blur_px(way, SHAKE_FROM_PX) or 0 for way in ways)
+
+
+def _blur_px(power: list[float], next_from_px: float) -> float | None:
     """None where the wall shows no more than noise does."""
     noise, blur_px = min(power[-1], MOST_NOISE**2), None
     for number, (low, high) in enumerate(PAIRS):
@@ -115,6 +125,6 @@ def _blur_px(power: list[float]) -> float | None:
         blur_px = max(
             blur_px or 0, math.sqrt(max(-math.log(ratio), 0) / (high**2 - low**2)) / math.tau
         )
-        if blur_px < NEXT_PAIR_FROM_PX * 2**number and fine > 1.5 * noise:
+        if blur_px < next_from_px * 2**number and fine > 1.5 * noise:
             break
     return blur_px

@@ -117,6 +117,8 @@ def read_standard(path: Path) -> Standard:
     if len(classes) > MOST_CLASSES:
         raise InputError(f"{path}: over the limit of {MOST_CLASSES} classes")
     classes.sort()
+    if len(open_ended := [label for limit, label in classes if limit == math.inf]) > 1:
+        raise InputError(f"{path}: {' and '.join(open_ended)} have no width; only the last may not")
     if classes[-1][0] < math.inf:
         classes.append((math.inf, f"over {classes[-1][0]:g} mm"))
     limits, labels = zip(*classes, strict=True)
@@ -159,15 +161,19 @@ def _body(
         if any(cell.strip() for cell in cells[len(headings) :]):
             raise InputError(f"{place}: more cells than headings; write 4.5 for 4,5, or quote it")
         named = {
-            column: cell.strip()
+            column: _cleaned(cell)
             for (column, _), cell in zip(headings, cells, strict=False)
             if column
         }
-        if any(named.values()):
+        if any(named.values()) and not {"total", "```"} & {cell.casefold() for cell in cells[:1]}:
             rows.append(_Row(place, named, units, decimal_comma))
     if not rows:
         raise InputError(f"{path}: has headings but no rows")
     return rows
+
+
+def _cleaned(cell: str) -> str:
+    return re.sub(r"[\x00-\x1f\xa0]+", " ", cell).strip()
 
 
 def _heading(cell: str, names: Mapping[str, str]) -> tuple[str, str]:
