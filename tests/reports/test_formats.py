@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
 
 import numpy as np
@@ -161,3 +162,17 @@ def test_a_bad_destination_is_refused_and_nothing_is_lost(tmp_path, name, format
 def test_a_survey_with_no_photos_is_refused(tmp_path):
     with pytest.raises(InputError, match="has no photos"):
         render_report(Survey.create(tmp_path / "empty"), "pdf")
+
+
+def test_reports_made_at_once_do_not_mix(tmp_path):
+    surveys = [survey_of(tmp_path / name, {f"{name}.png": [LONG]}) for name in "abcd"]
+    with ThreadPoolExecutor(4) as pool:
+        texts = list(map(words, pool.map(render_report, surveys)))
+    assert [set(re.findall(r"\w\.png", text)) for text in texts] == [{f"{n}.png"} for n in "abcd"]
+
+
+@pytest.mark.parametrize("format", ["html", "csv"])
+def test_progress_counts_the_photos(tmp_path, format):
+    calls = []
+    render_report(usual(tmp_path), format, progress=lambda *given: calls.append(given))
+    assert calls == [(1, 3), (2, 3), (3, 3)]

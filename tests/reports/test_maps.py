@@ -107,6 +107,8 @@ def test_an_orthomosaics_cracks_keep_their_map_coordinates(tmp_path, place, code
     back = np.transpose(transform("EPSG:4326", place.crs, *ends(lines).T))
     assert back == pytest.approx(truth, abs=step / 20, rel=0)
     assert row["located"] == "crack"
+    x, y = place.to_map(np.array([LONG.widest_point]))[0]
+    assert f"1.1 {x:.3f} {y:.3f}" in words(render_report(survey, "pdf"))
 
 
 def test_a_map_in_degrees_is_drawn_in_the_metres_of_its_utm_zone(tmp_path):

@@ -9,6 +9,7 @@ from reported import LONG, SHARP, WIDE, add, crack, pages, pictures, survey_of, 
 
 from crackline.geometry.standards import standard_named
 from crackline.reports import Project, fonts, render_report, sheets, typeset
+from crackline.survey.pictures import as_jpeg
 from crackline.survey.review import Review
 from crackline.values.camera import Camera, Position
 from crackline.values.readings import Depth
@@ -136,3 +137,13 @@ def test_a_second_report_never_shows_the_photos_of_the_first(tmp_path):
         flat = np.full((360, 480), level, np.uint8)
         pdf = render_report(survey_of(tmp_path / str(level), {"a.png": []}, pixels=flat))
         assert max(map(np.median, pictures(pdf))) == pytest.approx(level, abs=2)
+
+
+def test_a_lost_photos_saved_overlay_is_shown_until_the_review_changes_its_cracks(tmp_path):
+    survey = survey_of(tmp_path, {"a.png": [LONG, WIDE]})
+    (key,) = survey.sources()
+    survey.save(survey.record(key), {"overlay": as_jpeg(np.full((360, 480, 3), 230, np.uint8))})
+    (tmp_path / "photos/a.png").unlink()
+    assert max(map(np.median, pictures(render_report(survey)))) > 220
+    Review(survey, "a.png").reject(1)
+    assert max(map(np.median, pictures(render_report(survey)))) < 100

@@ -33,16 +33,19 @@ def run(
     format
         The default follows the file's name.
     """
+    from crackline.cli.summary import progress_bar
     from crackline.reports import write_report
 
-    write_report(
-        survey,
-        output,
-        format,
-        project=project,
-        standard=grading.chosen_standard(),
-        units=grading.units,
-        scaling=scale.scaling(),
-        tell=complain,
-    )
+    with progress_bar("Reporting") as show:
+        write_report(
+            survey,
+            output,
+            format,
+            project=project,
+            standard=grading.chosen_standard(),
+            units=grading.units,
+            scaling=scale.scaling(),
+            tell=complain,
+            progress=show,
+        )
     print(printable(f"Wrote {output}"))

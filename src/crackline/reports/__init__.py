@@ -38,9 +38,10 @@ FORMATS = {
     "coco": Format("COCO labels", ".json", "application/json"),
 }
 Tell = Callable[[str], object]
+Progress = Callable[[int, int], object]
 
 
-def _ignore(_line: str) -> None:
+def _ignore(*_given: object) -> None:
     pass
 
 
@@ -52,15 +53,19 @@ def render_report(
     standard: Standard | None = None,
     units: Units | None = None,
     tell: Tell = _ignore,
+    progress: Progress = _ignore,
 ) -> bytes:
     """The bytes of a report. `standard` and `units` replace the survey's own for this one.
 
     `tell` is given a line for each thing that the report had to do without, such as a lost photo.
+    `progress` is given the photos done and their total, and may raise to cancel.
     """
     from crackline.reports.findings import Findings
 
     module = import_module(f"{__name__}.{_known(format)}")
-    return bytes(module.render(Findings.of(survey, project or Project(), standard, units, tell)))
+    return bytes(
+        module.render(Findings.of(survey, project or Project(), standard, units, tell, progress))
+    )
 
 
 def write_report(
@@ -73,6 +78,7 @@ def write_report(
     units: Units | None = None,
     scaling: "Scaling | None" = None,
     tell: Tell = _ignore,
+    progress: Progress = _ignore,
 ) -> Path:
     """Write a report, whole or not at all. Without a `format`, the file's suffix chooses it.
 
@@ -85,7 +91,15 @@ def write_report(
     chosen = format_for(file, format)
     if scaling:
         rescale(survey, scaling, tell)
-    data = render_report(survey, chosen, project=project, standard=standard, units=units, tell=tell)
+    data = render_report(
+        survey,
+        chosen,
+        project=project,
+        standard=standard,
+        units=units,
+        tell=tell,
+        progress=progress,
+    )
     try:
         write_atomically(file, data)
     except OSError as error:

@@ -37,6 +37,7 @@ from crackline.survey.reviewed import reviewed
 from crackline.survey.visits.changes import Amount, Change, CloseUp, Comparison, State, Wall
 from crackline.values.arrays import Points
 from crackline.values.units import Units
+from crackline.values.widths import FINEST_MEASURED_PX
 
 COLOURS = {  # as on the review page
     "new": "#d55e00",
@@ -162,7 +163,8 @@ def _map(
 def _schedule(changes: Sequence[Change], pictured: Sequence[Change], units: Units) -> list[Block]:
     def amounts(size: Amount | None, difference: Amount | None) -> list[str]:
         by = difference.text(units, signed=True) if difference else NOTHING
-        return [size.text(units) if size else NOTHING, by]
+        is_too_fine = size and size.px is not None and size.px < FINEST_MEASURED_PX
+        return ["too fine" if is_too_fine else size.text(units) if size else NOTHING, by]
 
     columns = [
         Column("No.", 0.5),

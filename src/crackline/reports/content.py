@@ -73,7 +73,7 @@ def titled(
     pictures: dict[str, bytes],
 ) -> Document:
     """Those who measure in inches print on Letter paper."""
-    footer = " · ".join(filter(None, [project.title, project.reference, project.date]))
+    footer = " · ".join(filter(None, [project.title[:100], project.reference, project.date]))
     paper = "us-letter" if units == "in" else "a4"
     return Document(
         kind, project.title, project.company, author, footer, draft, paper, blocks, pictures
@@ -84,7 +84,11 @@ def _sheets(findings: Findings) -> list[Sheet]:
     """Decoding takes most of the time, and lets other threads run."""
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_WORKERS))
     try:
-        return list(pool.map(partial(sheet_of, findings), findings.sources))
+        sheets = []
+        for sheet in pool.map(partial(sheet_of, findings), findings.sources):
+            sheets.append(sheet)
+            findings.progress(len(sheets), len(findings.sources))
+        return sheets
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -8,7 +8,7 @@ import ezdxf
 import numpy as np
 from ezdxf import zoom
 from ezdxf.enums import TextEntityAlignment
-from ezdxf.lldxf.const import INVALID_LAYER_NAME_CHARACTERS
+from ezdxf.lldxf.const import BYLAYER, INVALID_LAYER_NAME_CHARACTERS
 
 from crackline.reports.digest import NOT_GRADED
 from crackline.reports.findings import Findings
@@ -67,6 +67,11 @@ def _draw(
     for layer, lines in ((FRAMES, panel.frames), (GAPS, panel.gaps)):
         for line in lines:
             _polyline(block, line, layer)
+    if panel.gaps:
+        hatch = block.add_hatch(dxfattribs={"layer": GAPS})
+        hatch.set_pattern_fill("ANSI31", color=BYLAYER, scale=side / 400)
+        for ring in panel.gaps:
+            hatch.paths.add_polyline_path(ring.tolist())
     space.add_blockref(name, (0, 0), dxfattribs={"layer": FRAMES})
     _text(space, panel.title, [low[0], high[1] + 2.2 * side * TITLE_SHARE], side * TITLE_SHARE)
     for words, at in panel.marks:

@@ -57,6 +57,7 @@ class Findings:
     units: Units
     stitch: Stitch | None
     tell: Callable[[str], object]
+    progress: Callable[[int, int], object]
 
     @classmethod
     def of(
@@ -66,6 +67,7 @@ class Findings:
         standard: Standard | None,
         units: Units | None,
         tell: Callable[[str], object],
+        progress: Callable[[int, int], object],
     ) -> Self:
         survey = as_survey(folder)
         grading = read_grading(survey).changed(standard, units)
@@ -73,7 +75,9 @@ class Findings:
             raise InputError(f"{survey.folder}: has no photos yet; add some with crackline inspect")
         project = project.completed(survey.folder.resolve().name)
         stitch = load_stitch(survey)
-        findings = cls(survey, sources, project, grading.standard, grading.units, stitch, tell)
+        findings = cls(
+            survey, sources, project, grading.standard, grading.units, stitch, tell, progress
+        )
         if findings.stitch_is_stale:
             tell(STALE)
         return findings
@@ -93,7 +97,9 @@ class Findings:
         return Subject(self.numbers[key], source, seen, cracks)
 
     def subjects(self) -> Iterator[Subject]:
-        return map(self.subject, self.sources)
+        for done, key in enumerate(self.sources, start=1):
+            yield self.subject(key)
+            self.progress(done, len(self.sources))
 
     def rows(self) -> Iterator[Row]:
         return (each.row for subject in self.subjects() for each in subject.counted)

@@ -1,7 +1,7 @@
 """One photo's pages: its overlay, heat map, close-ups and cracks."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -96,6 +96,10 @@ class _Layout:
             blocks.append(tables.photo_table(items[:most], self.findings))
         if items and self.subject.seen.record.clip:
             blocks.append(tables.video_table(items[:most], self.findings))
+        if items and (place := self.subject.seen.record.georeference):
+            cracks = (self.subject.cracks[item.row.crack - 1].seen.crack for item in items[:most])
+            points = place.to_map(np.array([crack.widest_point for crack in cracks]))
+            blocks.append(tables.map_table(items[:most], points, place))
         return [
             *blocks,
             *tables.remainder(items, most),
@@ -126,6 +130,7 @@ class _Layout:
         by = f" by {', '.join(photo.reviewers)}" if photo.reviewers else ""
         on = f", {photo.reviewed_at[:10]}" if photo.reviewed_at else ""
         states = {"unreviewed": "not yet", "started": "started", "reviewed": f"done{by}{on}"}
+        has_depth = any(item.row.depth_mm for item in photo.items)
         epsg = record.georeference and record.georeference.epsg
         pairs = [
             ("Elevation", photo.labels.elevation),
@@ -133,6 +138,7 @@ class _Layout:
             ("Scale", photo.scale.describe(units) if photo.scale else "none: sizes are in pixels"),
             ("Cracking", cracking + (f", {density_text(density, units)}" if density else "")),
             ("Finest visible", photo.finest),
+            ("Depth", "not measured" if photo.items and not has_depth else ""),
             ("Quality", ", ".join(photo.flags)),
             ("Size", f"{photo.size[0]} x {photo.size[1]} px{area}"),
             ("Taken", ", ".join(filter(None, [photo.camera.taken, photo.camera.model]))),
@@ -169,6 +175,7 @@ class _Layout:
         most_bytes = self._bytes * OVERLAY_SHARE
         if rgb is None and (saved := self._saved_overlay()) is not None:
             jpeg = self.album.add(saved, plate.size_pt[0], most_bytes)
+            plate.strokes([replace(self._stroke(each), tag="") for each in self.subject.cracks])
             return plate.figure("The overlay that was saved at the inspection.", jpeg)
         if rgb is None:
             plate.blank()

@@ -6,8 +6,10 @@ from crackline.reports.digest import NOT_GRADED, Item
 from crackline.reports.document import Block, Cell, Column, Paragraph, Table
 from crackline.reports.findings import Findings
 from crackline.reports.text import counted, position_text
+from crackline.values.arrays import Points
 from crackline.values.camera import Position
 from crackline.values.clip import clock
+from crackline.values.georeference import Georeference
 
 LONGEST_NOTE = 600  # letters; the spreadsheet has the whole of it
 
@@ -91,6 +93,20 @@ def video_table(items: Sequence[Item], findings: Findings) -> Table:
         where = position_text(position, findings.units) or "not recorded"
         rows.append([item.name, str(row.frame), clock(row.time_s or 0), in_view, where])
     return Table(columns, rows)
+
+
+def map_table(items: Sequence[Item], points: Points, place: Georeference) -> Table:
+    """Where each crack is widest, in an orthomosaic's own coordinates, three to a row."""
+    in_degrees = place.utm_epsg is not None
+    axes, digits = (("Longitude", "Latitude"), 8) if in_degrees else (("Widest at x", "y"), 3)
+    cells = [
+        words
+        for item, point in zip(items, points.tolist(), strict=True)
+        for words in (item.name, *(f"{value:.{digits}f}" for value in point))
+    ]
+    cells += [""] * (-len(cells) % 9)
+    columns = [Column("Crack", 0.75), *(Column(axis, 1.1, numeric=True) for axis in axes)]
+    return Table(columns * 3, [cells[start : start + 9] for start in range(0, len(cells), 9)])
 
 
 def notes(items: Sequence[Item]) -> list[Block]:
