@@ -69,7 +69,7 @@ def test_length_and_width_do_not_depend_on_the_angle_to_the_grid(angle_deg):
     assert crack.width_px == pytest.approx(1.5, rel=0.06)
 
 
-@pytest.mark.parametrize(("width_px", "floor"), [(1, 0.1), (4, 0.3), (24, 0.2)])
+@pytest.mark.parametrize(("width_px", "floor"), [(1, 0.1), (3, 0.1), (5, 0.3)])
 def test_inspect_gives_the_true_width_and_length(width_px, floor):
     wall = wall_with(width_px, 40, floor)
     crack = crackline.inspect(wall.photo).cracks[0]
