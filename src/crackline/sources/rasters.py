@@ -90,7 +90,7 @@ class Raster:
     def piece(self, box: Box, in_colour: bool = False) -> Photo:
         """A window to detect in, which is transparent on and beside no-data."""
         grey, valid = self._joined(box, masked=True)
-        if not self._bands.declares_no_data:
+        if valid is None and not self._bands.declares_no_data:
             valid = _outside_collar(grey)
         if valid is not None:
             valid = cv2.erode(valid.view(np.uint8), _square(2 * EDGE_PX + 1)).view(bool)
