@@ -104,6 +104,19 @@ def test_cancelling_drops_what_waits_and_the_next_upload_works(client, monkeypat
     assert "c.jpg" in names
 
 
+def test_a_stitch_shows_its_progress_and_can_be_cancelled(client, key, monkeypatch):
+    def watched_then_cancelled(survey, progress, **_grid):
+        progress(0.25)
+        assert client.get("/api/task").json() == {"share": 0.25}
+        assert "under way" in client.post("/api/stitch", json={}).json()["detail"]
+        client.delete("/api/task")
+        progress(0.5)
+
+    monkeypatch.setattr("crackline.survey.visits.stitching.stitch", watched_then_cancelled)
+    assert client.post("/api/stitch", json={}).json()["detail"].startswith("cancelled")
+    assert client.get("/api/task").json() == {"share": None}
+
+
 def test_a_video_is_shown_like_a_photo_with_times(client, tmp_path):
     write_video(tmp_path / "flight.avi", hover(12))
     client.put("/api/uploads/flight.avi", content=(tmp_path / "flight.avi").read_bytes())

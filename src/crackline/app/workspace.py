@@ -12,6 +12,7 @@ from starlette.requests import HTTPConnection
 
 from crackline.app.inbox import Inbox
 from crackline.app.listing import Listing
+from crackline.app.task import Task
 from crackline.app.tidying import Tidier
 from crackline.app.views import OpenViews
 from crackline.survey.folder import MARKER, Survey
@@ -32,6 +33,7 @@ class Workspace:
         self.id = hashlib.sha256(os.fsencode(self.folder.resolve())).hexdigest()[:12]
         self.listing = Listing()
         self.inbox = Inbox(self.folder, self.settings)
+        self.task = Task()
         self._views = OpenViews()
         self.tidier = Tidier(self.folder, self._views)
         self._survey = Survey(self.folder) if self.exists else None
@@ -66,6 +68,7 @@ class Workspace:
 
     def close(self) -> None:
         """Stop inspecting, and leave cracks.csv and the overlays up to date."""
+        self.task.cancel()
         self.inbox.close()
         self.tidier.close()
 

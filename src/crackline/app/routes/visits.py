@@ -14,7 +14,7 @@ from crackline.geometry.severity import grades
 from crackline.survey.grading import Grading
 from crackline.survey.visits import stored
 from crackline.survey.visits.changes import Amount, Change, State
-from crackline.survey.visits.elevation import Elevation
+from crackline.survey.visits.elevation import Elevation, Sighting
 from crackline.values.errors import InputError
 from crackline.values.units import Units, parse_length
 
@@ -33,7 +33,8 @@ def read_stitch(workspace: Opened) -> Answer:
     if stitch is None:
         state = stored.stitch_state(workspace.survey) if workspace.exists else "none"
         return Answer({"state": state, "elevations": [], "unplaced": []})
-    elevations = [_elevation(each, workspace.grading) for each in stitch.elevations]
+    places = {key: place for place, key in enumerate(workspace.survey.sources(), start=1)}
+    elevations = [_elevation(each, workspace.grading, places) for each in stitch.elevations]
     return Answer({"state": "current", "elevations": elevations, "unplaced": stitch.unplaced})
 
 
@@ -43,8 +44,8 @@ def make_stitch(workspace: Opened, grid: GridChoice) -> Answer:
     from crackline.survey.visits.stitching import stitch
 
     storey_mm, bay_mm = (parse_length(x, "m") if x else None for x in (grid.storey, grid.bay))
-    stitch(_filled(workspace).survey, storey_mm=storey_mm, bay_mm=bay_mm)
-    workspace.tidier.later()
+    with workspace.task.running() as advance:
+        stitch(_filled(workspace).survey, storey_mm=storey_mm, bay_mm=bay_mm, progress=advance)
     return read_stitch(workspace)
 
 
@@ -76,8 +77,22 @@ def make_comparison(workspace: Opened, request: Request, before: Named) -> Answe
 
     if (earlier := surveys_in(home_of(request)).get(before.name)) is None:
         raise HTTPException(404, "no such survey")
-    compare(earlier, _filled(workspace).survey)
+    with workspace.task.running() as advance:
+        compare(earlier, _filled(workspace).survey, progress=advance)
     return read_comparison(workspace)
+
+
+@router.get("/task")
+def read_task(workspace: Opened) -> Answer:
+    """How much of the stitch or comparison under way is done; null if there is none."""
+    return Answer({"share": workspace.task.share})
+
+
+@router.delete("/task")
+def cancel_task(workspace: Opened) -> Answer:
+    """Stop it. The request that started it is then refused."""
+    workspace.task.cancel()
+    return read_task(workspace)
 
 
 @router.get("/comparison/changes.{kind}")
@@ -113,7 +128,11 @@ def _filled(workspace: Workspace) -> Workspace:
     return workspace
 
 
-def _elevation(elevation: Elevation, grading: Grading) -> Json:
+def _elevation(elevation: Elevation, grading: Grading, places: dict[str, int]) -> Json:
+    def reference(best: Sighting) -> str:
+        """As the reports call it: the photo's place in the survey, and the number there."""
+        return f"{places[best.key]}.{best.number}"
+
     graded = grades([whole.crack for whole in elevation.cracks], grading.standard)
     return {
         "name": elevation.name,
@@ -128,7 +147,8 @@ def _elevation(elevation: Elevation, grading: Grading) -> Json:
             for photo in elevation.photos
         ],
         "cracks": [
-            {"number": whole.number, "cells": whole.cells, "sightings": whole.sightings}
+            {"number": reference(whole.sightings[0]), "cells": whole.cells}
+            | {"sightings": whole.sightings}
             | {"severity": grade, **answers.measures(whole.crack, grading.units)}
             for whole, grade in zip(elevation.cracks, graded, strict=True)
         ],

@@ -13,13 +13,13 @@ const [form, choice] = [$("#stitch-form"), $("#elevation-choice")];
 let stitch = { elevations: [], unplaced: [] };
 let elevation = null;
 
-const buildRow = (crack) => el("div.crack-row", {}, measureCells(crack), el("span.muted", {}, crack.cells[0]));
+const buildRow = (crack) => el("div.crack-row.whole", {}, measureCells(crack), el("span.muted", {}, crack.cells[0]));
 const scene = new Scene("elevation", buildRow, describe, { left: 44, top: 40 });
 export const { stage } = scene;
 
 function describe(crack) {
   if (!crack) {
-    const about = "Hatched wall is in no photo. Pick a crack to see the photos that show it, and to edit it there.";
+    const about = "Hatched wall is in no photo. As in the report, 2.1 is crack 1 of photo 2, its best view. Pick a crack to edit it there.";
     return [el("p.muted", {}, about), el("p.muted", {}, elevation.grid.basis), ...leftOut("Not placed", stitch.unplaced)];
   }
   return [

@@ -1,5 +1,6 @@
 // What the elevation and the changes have in common: a picture, a table and a panel of details.
 
+import { call, get } from "../api.js";
 import { $, busy, el, fill, toast } from "../dom.js";
 import { goTo } from "../photos/decisions.js";
 import { stage as photoStage } from "../photos/picture.js";
@@ -8,6 +9,8 @@ import { pick, shapeOf } from "../stage/lines.js";
 import { Stage } from "../stage/stage.js";
 import { on, set, state } from "../state.js";
 import { TABLE_ROW_PX, VirtualList } from "../virtual-list.js";
+
+const PROGRESS_MS = 400;
 
 export class Scene {
   items = [];
@@ -31,7 +34,8 @@ export class Scene {
     on("tab survey", () => state.tab === this.tab && load().catch(fail));
     form.onsubmit = (event) => {
       event.preventDefault();
-      busy(event.submitter, () => make(Object.fromEntries(new FormData(form)))).catch(fail);
+      const values = Object.fromEntries(new FormData(form));
+      busy(event.submitter, () => withProgress(form, make(values))).catch(fail);
     };
   }
 
@@ -47,6 +51,14 @@ export class Scene {
     this.list.choose((each) => each === item);
     this.stage.redraw();
   }
+}
+
+async function withProgress(form, work) {
+  const bar = el("progress", { value: 0 });
+  const cancel = el("button.button", { type: "button", onclick: () => call("DELETE", "api/task") }, "Cancel");
+  const row = form.appendChild(el("div.row", {}, bar, cancel));
+  const timer = setInterval(() => get("api/task").then(({ share }) => (bar.value = share ?? bar.value), () => {}), PROGRESS_MS);
+  await work.finally(() => (clearInterval(timer), row.remove()));
 }
 
 /** A link to a crack in the photo that shows it. */

@@ -1,0 +1,36 @@
+"""One long piece of work, such as a stitch, that other requests can watch and cancel."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from crackline.values.errors import InputError
+
+
+class Task:
+    """`share` is how much is done, from 0 to 1, or None when nothing is under way."""
+
+    def __init__(self) -> None:
+        self.share: float | None = None
+        self._lock, self._cancel = threading.Lock(), threading.Event()
+
+    @contextmanager
+    def running(self) -> Iterator[Callable[[float], None]]:
+        """Gives the function to report progress to, which raises once cancelled."""
+        if not self._lock.acquire(blocking=False):
+            raise InputError("a stitch or a comparison is under way; wait for it, or cancel it")
+        try:
+            self._cancel.clear()
+            self.share = 0
+            yield self._advance
+        finally:
+            self.share = None
+            self._lock.release()
+
+    def cancel(self) -> None:
+        self._cancel.set()
+
+    def _advance(self, share: float) -> None:
+        if self._cancel.is_set():
+            raise InputError("cancelled; nothing was changed")
+        self.share = float(share)
