@@ -16,11 +16,17 @@ from crackline.detect.network import load_network
 from crackline.detect.scan import scan
 from crackline.detect.trace import trace
 from crackline.sources.photos import as_photo
+from crackline.synthetic import cracks
+from crackline.synthetic.camera import photograph
+from crackline.synthetic.noise import log_uniform
 from crackline.training import corpus
+
+HAIRLINE_SHARE = 0.25
 
 
 def photos():
     """Grey photos, each with a mask of where its cracks are, or True for "somewhere"."""
+    rng = np.random.default_rng(0)
     for case in walls("validation"):
         yield case.photo.grey, np.kron(case.tiles, np.ones((corpus.WALL_TILE_PX,) * 2, bool))
     for path in sorted(OPEN_DATA.glob("crack-seg/test/images/*")):
@@ -34,7 +40,21 @@ def photos():
         trained = set(corpus.metu_tiles(OPEN_DATA / "metu" / label))
         for path in sorted((OPEN_DATA / "metu" / label).iterdir())[7::40]:
             if path not in trained:
-                yield as_photo(path).grey, label == "Positive"
+                grey = as_photo(path).grey
+                yield grey, label == "Positive"
+                if label == "Negative" and rng.random() < HAIRLINE_SHARE:
+                    yield with_hairline(rng, grey)
+
+
+def with_hairline(rng, grey):
+    """The open sets label few hairlines; without these, fine would mean false."""
+    start = rng.uniform(0.1, 0.9, 2) * grey.shape
+    path = cracks.crack_path(
+        rng, start, start + rng.choice([-1, 1], 2) * rng.uniform(15, 160, 2), 1.2
+    )
+    strokes = [cracks.with_widths(rng, path, log_uniform(rng, 0.25, 2))]
+    where = cv2.dilate(cracks.coverage(grey.shape, strokes), np.ones((9, 9), np.uint8)) > 0
+    return photograph(rng, cracks.paint_crack(grey.astype(np.float32), strokes, 0.25)), where
 
 
 def examples(network):

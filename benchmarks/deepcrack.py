@@ -1,12 +1,14 @@
-"""The product's design as a pixel segmenter on DeepCrack: python benchmarks/deepcrack.py FOLDER
+"""The product's design as a pixel segmenter on DeepCrack.
+
+    python benchmarks/deepcrack.py FOLDER WEIGHTS          # train, and score on validation photos
+    python benchmarks/deepcrack.py FOLDER WEIGHTS --test   # score those weights on the 237
 
 FOLDER holds train_img, train_lab, test_img and test_lab. The data is for research only, so this
-model never ships. With --validate, every tenth training photo is scored in place of the test set.
+model never ships. Every tenth training photo is kept back for validation.
 """
 
 import argparse
 import os
-import tempfile
 from pathlib import Path
 
 import cv2
@@ -75,12 +77,14 @@ def best_f1(network, photos):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("weights", type=Path)
     parser.add_argument("--start", type=Path, help="float weights of the product's network")
     parser.add_argument("--steps", type=int, default=4000)
+    parser.add_argument("--minutes", type=float, default=60)
     parser.add_argument("--batch", type=int, default=32)
     parser.add_argument("--rate", type=float, default=2e-3)
     parser.add_argument("--workers", type=int, default=os.cpu_count() - 1)
-    parser.add_argument("--validate", action="store_true")
+    parser.add_argument("--test", action="store_true")
     args = parser.parse_args()
 
     torch.manual_seed(0)
@@ -88,13 +92,16 @@ def main():
     if args.start:
         linenet.load_weights(network, args.start)
     network.decoder.head = torch.nn.Conv2d(network.decoder.head.in_channels, 16, 3, padding=1)
-    train = list(pairs(args.folder, "train"))
-    scored = train[::10] if args.validate else list(pairs(args.folder, "test"))
-    if args.validate:
+    if args.test:
+        linenet.load_weights(network.to(best_device()).eval(), args.weights)
+        scored = list(pairs(args.folder, "test"))
+    else:
+        train = list(pairs(args.folder, "train"))
+        scored = train[::10]
         del train[::10]
-    stream = batches(Crops(train), args.batch, args.batch // 2, 0, best_device(), args.workers)
-    with tempfile.TemporaryDirectory() as folder:
-        fit(network, stream, loss, Budget(steps=args.steps), args.rate, Path(folder, "checkpoint"))
+        stream = batches(Crops(train), args.batch, args.batch // 4, 0, best_device(), args.workers)
+        fit(network, stream, loss, Budget(args.steps, args.minutes), args.rate, None)
+        linenet.save_weights(network, args.weights)
     print(f"F1 {best_f1(network, scored):.4f} on {len(scored)} photos")
 
 

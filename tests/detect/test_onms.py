@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from crackline.detect import onms
 from crackline.detect.find import distinct
@@ -109,3 +111,10 @@ def test_a_box_suppresses_another_only_where_their_lines_coincide():
     best, twin = crack((0, 0), (200, 200), 0.9), crack((1, 0), (191, 190), 0.8)
     beside, across = crack((10, 0), (210, 200), 0.7), crack((0, 200), (200, 0), 0.6)
     assert distinct([twin, across, best, beside]) == [best, beside, across]
+
+
+@given(st.lists(st.tuples(st.integers(0, 29), st.integers(0, 29)), max_size=40))
+def test_components_are_those_that_scipy_finds(pairs):
+    edges = np.array(pairs, int).reshape(-1, 2)
+    graph = coo_array((np.ones(len(edges)), edges.T), shape=(30, 30))
+    assert (onms.components(30, edges) == connected_components(graph, directed=False)[1]).all()

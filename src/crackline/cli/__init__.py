@@ -31,6 +31,7 @@ def main(arguments: list[str] | None = None) -> None:
         help="Find and measure fine cracks in photos and video of buildings.",
         version=__version__,
         result_action="return_value",
+        suppress_keyboard_interrupt=False,
     )
     for order, (name, summary) in enumerate(COMMANDS.items()):
         app.command(f"crackline.cli.{name}:run", name=name, help=summary, sort_key=order)

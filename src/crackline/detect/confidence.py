@@ -7,7 +7,7 @@ from crackline.values.lines import Lines
 from crackline.values.traced import STRENGTH, WIDTH
 
 # A logistic model, fitted by benchmarks/calibrate.py on photos that the network never saw.
-WEIGHTS = np.array([-10.91, 1.62, 3.89, -0.06, -2.79, 1.14])
+WEIGHTS = np.array([-3.94, 0.24, 5.08, -0.02, -2.76, 1.16])
 SURE_STRENGTH = 0.75
 RUN_POINTS, RUN_WITHIN_PX = 40, 1.5  # points are about 2 px apart, so a straight run is 160 px
 

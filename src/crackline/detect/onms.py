@@ -10,8 +10,6 @@ from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import cKDTree
 
 from crackline.values.arrays import Array, Mask, Points
@@ -47,7 +45,13 @@ class Ridge:
         return type(self)(*(getattr(self, field.name)[keep] for field in fields(self)))
 
     @classmethod
+    def empty(cls) -> Self:
+        return cls(np.zeros((0, 2)), *np.zeros((3, 0)), np.zeros(0, int))
+
+    @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
+        if len(parts) == 1:
+            return parts[0]
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
 
@@ -60,7 +64,8 @@ def suppress_across(response: Array, cells: Array, angle: Array) -> tuple[Mask, 
     """
     normal = np.column_stack([-np.sin(angle), np.cos(angle)])
     here = response[cells[:, 1], cells[:, 0]].astype(float)
-    ahead, behind = _bilinear(response, cells + normal), _bilinear(response, cells - normal)
+    sides = np.concatenate([cells + normal, cells - normal])
+    ahead, behind = _bilinear(response, sides).reshape(2, -1)
     bend = np.maximum(2 * here - ahead - behind, 1e-6)
     shift = np.clip((ahead - behind) / (2 * bend), -0.5, 0.5)
     crest = (here >= np.maximum(ahead, behind)) & (here > np.minimum(ahead, behind))
@@ -143,8 +148,16 @@ def touching(ridge: Ridge) -> Array:
 
 def components(count: int, edges: Array) -> Array:
     """A label for each of `count` nodes, shared by the nodes that `edges` connect."""
-    graph = coo_array((np.ones(len(edges), bool), edges.T), shape=(count, count))
-    return np.asarray(connected_components(graph, directed=False)[1])
+    # SciPy's connected_components spends longer checking a small graph than this takes in all.
+    nodes = np.arange(count)
+    label, (a, b) = nodes.copy(), edges.T
+    while len(a):  # each group's first node takes in the groups that it touches
+        np.minimum.at(label, np.maximum(a, b), np.minimum(a, b))
+        while not np.array_equal(above := label[label], label):
+            label = above
+        apart = label[a] != label[b]
+        a, b = label[a[apart]], label[b[apart]]
+    return (np.cumsum(label == nodes) - 1)[label]
 
 
 def point_tree(points: Points) -> cKDTree:
@@ -154,8 +167,7 @@ def point_tree(points: Points) -> cKDTree:
 
 def _bridges(ridge: Ridge, edges: Array, piece: Array, max_gap_px: float) -> Array:
     """For each loose end, the pair of it and the best point of another piece ahead of it."""
-    ends = _loose_ends(ridge, edges)
-    if not len(ends) or not max_gap_px:
+    if not piece.any() or not len(ends := _loose_ends(ridge, edges)):
         return np.zeros((0, 2), int)
     near = point_tree(ridge.points[ends]).sparse_distance_matrix(
         point_tree(ridge.points), max_gap_px, output_type="ndarray"
@@ -174,7 +186,7 @@ def _bridges(ridge: Ridge, edges: Array, piece: Array, max_gap_px: float) -> Arr
     shorter_px = np.minimum(size_px[piece[ends[end]]], size_px[piece[other]])
     # Far ends must face along the other piece too; near ones may meet it side on, as in a T.
     facing = np.abs(np.cos(np.arctan2(offset[:, 1], offset[:, 0]) - ridge.angle[other]))
-    close = (gap <= MIN_REACH_PX + ridge.width_px[other] / 2) & (ahead > 0)
+    close = (gap <= MIN_REACH_PX + ridge.width_px[other]) & (ahead > 0)
     far = (gap <= GAP_PER_LENGTH * shorter_px) & (ahead >= CONE_COS) & (facing >= CONE_COS)
     # A piece that runs beside this one is another crack, unless this one runs straight into it.
     pair = end * len(size_px) + piece[other]

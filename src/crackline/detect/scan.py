@@ -73,6 +73,8 @@ def _crests(response: Array, tile: tiles.Tile, heat: Grey) -> Ridge:
     """The ridge inside a tile's core, whose probabilities are also written into `heat`."""
     centre = response[CENTRE]
     found = np.flatnonzero(centre > np.log(HEAT_FLOOR / (1 - HEAT_FLOOR)))
+    if not len(found):
+        return Ridge.empty()
     part, row, column = np.unravel_index(found, centre.shape)
     strength = 1 / (1 + np.exp(-centre[part, row, column]))
     cells = np.column_stack([2 * column + part % 2, 2 * row + part // 2])

@@ -41,6 +41,20 @@ def joints(rng: Generator, wall: Array) -> Array:
     return wall * (1 - cover * rng.uniform(-0.25, 0.85))
 
 
+def boards(rng: Generator, wall: Array) -> Array:
+    """Board-marked concrete: parallel planks of differing tone, their grain, and broken seams."""
+    side = int(1.5 * max(wall.shape))
+    seams = rng.random(side) < 1 / log_uniform(rng, 18, 120)
+    tone = rng.normal(0, rng.uniform(0, 0.06), side + 1)[np.cumsum(seams)].astype(np.float32)
+    depth = seams * rng.uniform(0.05, 0.7, side).astype(np.float32)
+    depth = np.clip(depth * (0.8 + 0.5 * field(rng, (side, side), 3, rng.uniform(1, 12))), 0, 1)
+    grain = field(rng, (side, side), rng.uniform(1.5, 5), rng.uniform(8, 40)) * rng.uniform(0, 0.04)
+    planks = 1 + tone + grain - depth + np.roll(depth, 2, axis=1) * rng.uniform(0, 0.5)
+    turn = cv2.getRotationMatrix2D((side / 2, side / 2), np.degrees(_angle(rng)), 1)
+    turn[:, 2] -= (side - np.array(wall.shape[::-1])) / 2
+    return wall * cv2.warpAffine(planks, turn, wall.shape[::-1])
+
+
 def cables(rng: Generator, wall: Array) -> Array:
     """Smooth, even cables and pipes, with their shadows."""
     width_px = log_uniform(rng, 0.8, 22)
@@ -60,7 +74,7 @@ def scribbles(rng: Generator, wall: Array) -> Array:
     width_px = log_uniform(rng, 1, 30)
     bend = log_uniform(rng, 0.02, 0.06) / (1 + width_px / 10)
     paths = [_curve(rng, wall.shape, _angle(rng), bend) for _ in range(rng.integers(1, 4))]
-    cover = blurred(_even(wall, paths, width_px), 0.4 + width_px * rng.uniform(0, 0.3))
+    cover = blurred(_even(wall, paths, width_px), 0.4 + width_px * rng.uniform(0.06, 0.3))
     return _inked(rng, wall, cover)
 
 
@@ -124,7 +138,7 @@ def fittings(rng: Generator, wall: Array) -> Array:
 
 Painter = Callable[[Generator, Array], Array]
 # These leave a crack beneath them visible; the rest may hide it.
-FLAT: tuple[Painter, ...] = (joints, joints, joints, drips, drips, stains, stains, scratches, pits)
+FLAT: tuple[Painter, ...] = (*[joints] * 3, *[boards, drips, stains] * 2, scratches, pits)
 COVERING: tuple[Painter, ...] = (cables, scribbles, scribbles, writing, fittings)
 
 

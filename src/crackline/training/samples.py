@@ -16,6 +16,7 @@ from crackline.training.pictures import MASK_CELL_PX, Picture, draw_segments, to
 from crackline.values.arrays import Array, Mask
 
 WIDEST_PX = 36  # wider cracks take no loss: the quarter-size pass finds them
+WIDTH_SHARES = (0.57, 0.28, 0.08, 0.07)  # of hairline, fine, open and wide synthetic cracks
 WIDTH_CODE = 32  # widths travel as uint8: 128 + 32 x log(width)
 LINE_SIGMA_PX, LINE_SIGMA_PER_WIDTH = 1.6, 0.12
 
@@ -30,15 +31,15 @@ class Source:
 
 
 SOURCES = {
-    "walls": Source(22, (0.3, 1.7), 0.55),
+    "walls": Source(24, (0.3, 1.7), 0.55),
     "crack-seg": Source(15, (0.45, 1.8)),
     "paving": Source(3),
     "cracktile": Source(1.5, (0.8, 2)),
     "metu-cracked": Source(4, (0.25, 1.3)),
-    "metu-sound": Source(5, (0.4, 2.2)),
+    "metu-sound": Source(6, (0.4, 2.2)),
     "brick-cracked": Source(4, (0.25, 1.3)),
     "brick-sound": Source(5, (0.3, 1.5), 0.4),
-    "facades": Source(17, (0.4, 2), 0.3),
+    "facades": Source(15, (0.4, 2), 0.3),
     "joints": Source(3),
     "textures": Source(4, (0.25, 1.5)),
     "render": Source(8, takes_cracks=0.75),
@@ -192,15 +193,21 @@ def _add_crack(rng: Generator, crop: Crop, on_plain_only: bool) -> None:
     finest_px = min(
         0.07 + 8.5 * float(np.median(grain[::4, ::4])), 1.2
     )  # finer drowns in the grain
-    low, high = ((finest_px, 1.5), (1.5, 6), (6, 32))[rng.choice(3, p=(0.58, 0.3, 0.12))]
+    low, high = ((finest_px, 1.5), (1.5, 6), (6, 16), (16, 34))[rng.choice(4, p=WIDTH_SHARES)]
     width_px = log_uniform(rng, low, high)
     if width_px < 3 and rng.random() < 0.07:
         strokes = cracks.crazing(rng, shape, rng.uniform(55, 160), width_px)
+    elif width_px < 4 and rng.random() < 0.1:  # short, with both ends in view
+        start = rng.uniform(0.2, 0.8, 2) * shape
+        end = start + rng.choice([-1, 1], 2) * rng.uniform(15, 90, 2)
+        strokes = [cracks.with_widths(rng, cracks.crack_path(rng, start, end, 1.2), 1.5 * width_px)]
     else:
         strokes = cracks.branching_crack(rng, shape, width_px)
         if rng.random() < 0.15:
             strokes += cracks.branching_crack(rng, shape, log_uniform(rng, finest_px, 3))
     cracked, segments = cracks.paint_weathered_crack(rng, wall, strokes), to_segments(strokes)
+    if width_px > 6 and rng.random() < 0.3:  # a clean break, with sharp edges
+        cracked = cracks.paint_crack(wall, strokes, rng.uniform(0.03, 0.55))
     if 1 < width_px < 8 and rng.random() < 0.35:  # painted over or out of focus: broad but faint
         fade = log_uniform(rng, min(1.8 * finest_px / width_px**0.7, 1), 1)
         cracked = wall + blurred(cracked - wall, rng.uniform(0.3, 1.4)) * fade
