@@ -19,12 +19,14 @@ from reviewing import LONG, MISSED, add_photo, clicks_on, jpeg, middle_of, new_s
 
 from crackline import Review, Survey
 from crackline.app import tiles
+from crackline.app.listing import Listing
 from crackline.app.server import create_app
 from crackline.app.workspace import Workspace
 from crackline.cli import main
 from crackline.detect.enhance import even_light
 from crackline.reports import FORMATS
 from crackline.survey.batch import inspect_files
+from crackline.survey.grading import Grading
 from crackline.survey.pixels import open_pixels
 
 
@@ -184,6 +186,19 @@ def test_the_list_sends_only_what_changed_even_from_another_program(client, tmp_
     assert (tmp_path / "photos/b.jpg").exists()
     answer = client.get("/api/photos", params={"cursor": cursor}).json()
     assert (answer["whole"], [row["name"] for row in answer["photos"]]) == (True, ["a.jpg"])
+
+
+def test_a_kept_list_spares_reading_the_records_that_have_not_changed(tmp_path, monkeypatch):
+    survey, first, second = new_survey(tmp_path, "a.jpg", "b.jpg")
+    monkeypatch.setattr("crackline.app.listing.WORTH_KEEPING_S", 0)
+    listing = Listing()
+    while listing.changes(survey, Grading()).pending:
+        pass
+    Review(survey, second).reject(1)
+    read, record = [], survey.record
+    monkeypatch.setattr(survey, "record", lambda key: read.append(key) or record(key))
+    rows = Listing().changes(survey, Grading()).photos
+    assert ({row.key: row.cracks for row in rows}, read) == ({first: 3, second: 2}, [second])
 
 
 def test_a_damaged_record_is_one_bad_row(client, key, tmp_path):

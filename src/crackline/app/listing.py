@@ -20,6 +20,7 @@ from crackline.survey.reviewed import Reviewed, reviewed
 from crackline.values.errors import InputError
 
 CACHE = ".photo-list.json"  # so that a large survey opens at once the next time
+WORTH_KEEPING_S = 1.0  # of work since the cache was last written
 SLICE_S = 0.25  # of work for one request; the rest is reported as pending
 
 
@@ -65,6 +66,7 @@ class Listing:
         self._lock = threading.Lock()
         self._rows: dict[str, Row] = {}
         self._sources: dict[str, str] = {}
+        self._names: dict[str, str] = {}
         self._changed_at: dict[str, int] = {}
         self._epoch, self._revision = secrets.token_hex(4), 0
         self._unsaved_s = 0.0
@@ -79,12 +81,12 @@ class Listing:
             return Changes(f"{self._epoch}-{self._revision}", whole, pending, rows)
 
     def name(self, survey: Survey, key: str, source: str) -> str:
-        row = self._rows.get(key)
-        return row.name if row and row.name else survey.names({key: source})[key]
+        return self._names.get(key) or survey.names({key: source})[key]
 
     def _refresh(self, survey: Survey, grading: Grading) -> int:
         stamps, started = _stamps(survey, grading), time.monotonic()
-        rows, sources = (dict(self._rows), self._sources) if self._revision else _cached(survey)
+        known = (self._rows, self._sources) if self._revision else _cached(survey)
+        rows, sources = known[0].copy(), known[1].copy()
         if gone := rows.keys() - stamps.keys():
             self._epoch = secrets.token_hex(4)
         stale = [key for key in sorted(stamps) if key not in rows or rows[key].stamp != stamps[key]]
@@ -98,16 +100,18 @@ class Listing:
                 rows[key], sources[key] = row_of(seen, grading, stamps[key]), seen.record.path
             except (InputError, OSError) as error:
                 rows[key] = Row(key, stamps[key], key, error=str(error))
-        self._sources = {key: source for key, source in sources.items() if key in stamps}
-        self._publish({k: row for k, row in rows.items() if k in stamps}, survey)
+        sources = {key: source for key, source in sources.items() if key in stamps}
+        if sources != self._sources:
+            self._sources, self._names = sources, survey.names(sources)
+        self._publish({key: row for key, row in rows.items() if key in stamps})
         self._unsaved_s += time.monotonic() - started
-        if not stale and self._unsaved_s > 4 * SLICE_S:
+        if not stale and self._unsaved_s > WORTH_KEEPING_S:
             self._save(survey)
         return len(stale)
 
-    def _publish(self, rows: dict[str, Row], survey: Survey) -> None:
+    def _publish(self, rows: dict[str, Row]) -> None:
         self._revision += 1
-        for key, name in survey.names(self._sources).items():
+        for key, name in self._names.items():
             if rows[key].name != name:
                 rows[key] = msgspec.structs.replace(rows[key], name=name)
         changed = (key for key, row in rows.items() if row is not self._rows.get(key))

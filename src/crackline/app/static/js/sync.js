@@ -5,7 +5,7 @@ import { toast } from "./dom.js";
 import { set, state } from "./state.js";
 import { showContact } from "./saving.js";
 
-const BUSY_MS = 120;
+const BUSY_MS = 80;
 const IDLE_MS = 1500;
 let cursor = "";
 let timer;
