@@ -19,7 +19,7 @@ LONGEST_LABEL = 26
 PLOT_HEIGHT_PT = 62.0
 DOT_PT, DIAMOND = 2.2, np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
 HEADROOM = 1.6  # the axis stops near this many times the maximum, so that a pit cannot flatten it
-PLOT_POINTS = 100  # a longer crack's widths are averaged down to about one per point of the page
+PLOT_POINTS = 100  # a longer crack's widths are thinned to about one per point of the page
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def width_plot(crack: Crack, standard: Standard, units: Units, width_pt: float) 
     if not np.isfinite(widths).any() or not along[-1]:
         return None
     length = float(along[-1])
-    along, widths, errors = _averaged(along, widths, errors)
+    along, widths, errors = _medians(along, widths, errors)
     peak = _peak(crack, units)
     highest = min(float(np.nanmax(widths + errors)), HEADROOM * peak[1] if peak else np.inf) or 1
     step = round_number(highest / 1.6)
@@ -112,17 +112,12 @@ def _peak(crack: Crack, units: Units) -> tuple[float, float] | None:
     return (crack.lines.steps_px[: at + 1].sum() / crack.length_px, width) if width else None
 
 
-def _averaged(along: Array, widths: Array, errors: Array) -> tuple[Array, Array, Array]:
-    """Means over short stretches; NaN for a stretch where no width was read."""
+def _medians(along: Array, widths: Array, errors: Array) -> tuple[Array, Array, Array]:
+    """The middle width of each short stretch, which a pit cannot lift; NaN where none was read."""
     stretch = np.arange(len(along)) * min(PLOT_POINTS, len(along)) // len(along)
-    read = np.isfinite(widths)
-    counts = np.bincount(stretch, read)
-    counts[counts == 0] = np.nan
-    return (
-        np.bincount(stretch, along) / np.bincount(stretch),
-        np.bincount(stretch, np.nan_to_num(widths)) / counts,
-        np.bincount(stretch, np.nan_to_num(errors) * read) / counts,
-    )
+    counts, read = np.bincount(stretch), np.bincount(stretch, np.isfinite(widths)).astype(int)
+    middle = np.lexsort((widths, stretch))[np.cumsum(counts) - counts + read // 2]  # NaN sorts last
+    return np.bincount(stretch, along) / counts, widths[middle], errors[middle]
 
 
 def _shortened(label: str) -> str:

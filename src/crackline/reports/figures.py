@@ -23,7 +23,7 @@ from crackline.values.view import View, shrunk
 SHARPEST_PX_PER_PT = 5.0  # 360 dots an inch
 CLOSE_UP_PX = (330, 220)  # few enough that a crack one pixel wide shows in print
 WIDEST_IN_CLOSE_UP_PX = 16  # the view is widened until the crack is no wider than this
-MOST_TAGS = 60
+PT2_PER_TAG = 2800  # more tags than this would hide the wall
 BLANK = "#dfe3e7"
 Size = tuple[int, int]
 
@@ -83,7 +83,8 @@ class Plate(Drawing):
         for colour in reversed(dict.fromkeys(stroke.colour for stroke in strokes)):
             lines = (line for stroke in strokes if stroke.colour == colour for line in stroke.lines)
             self.lines(map(self.at, lines), colour, width_pt, edged=True)
-        for stroke in [stroke for stroke in strokes if stroke.tag][:MOST_TAGS]:
+        most = max(int(math.prod(self.size_pt) / PT2_PER_TAG), 12)
+        for stroke in [stroke for stroke in strokes if stroke.tag][:most]:
             main = stroke.lines[0]
             places = (np.array([0.5, 0.3, 0.7, 0.1, 0.9]) * len(main)).astype(int)
             self.tag(self.at(main[places]), stroke.tag)

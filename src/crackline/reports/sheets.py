@@ -95,11 +95,11 @@ class _Layout:
         if items:
             blocks.append(tables.photo_table(items[:most], self.findings))
         if items and self.subject.seen.record.clip:
-            blocks.append(tables.video_table(items[:most], self.findings))
+            blocks += [Heading("In the video", 3), tables.video_table(items[:most], self.findings)]
         if items and (place := self.subject.seen.record.georeference):
             cracks = (self.subject.cracks[item.row.crack - 1].seen.crack for item in items[:most])
             points = place.to_map(np.array([crack.widest_point for crack in cracks]))
-            blocks.append(tables.map_table(items[:most], points, place))
+            blocks += [Heading("On the map", 3), tables.map_table(items[:most], points, place)]
         return [
             *blocks,
             *tables.remainder(items, most),
@@ -155,9 +155,9 @@ class _Layout:
             for _, grade in sorted(ranks.items(), reverse=True)
         ]
         rgb = self._overview(OVERVIEW_PX[len(self.findings.sources) > 100])
-        if self.photo.size[0] > PANORAMA * self.photo.size[1]:
-            overlay = self._overlay(rgb, PAGE_PT, TALLEST_PT)
-            return [overlay, Legend(keys), self._heat(rgb, PAGE_PT, TALLEST_PT)]
+        if self.photo.size[0] > PANORAMA * self.photo.size[1] or self.photo.kind == "orthomosaic":
+            overlay = self._overlay(rgb, PAGE_PT, 1.4 * TALLEST_PT)
+            return [overlay, Legend(keys), self._heat(rgb, PAGE_PT, 0.6 * TALLEST_PT)]
         if self.photo.size[0] < self.photo.size[1]:
             half = column_pt(2), TALLEST_PT
             pair = [[self._overlay(rgb, *half)], [self._heat(rgb, *half)]]

@@ -52,14 +52,14 @@ def photo_table(items: Sequence[Item], findings: Findings) -> Table:
     """The cracks of one photo. Depth has a column only where some crack has a reading."""
     has_depth = any(item.row.depth_mm for item in items)
     columns = [
-        Column("Crack", 0.8),
+        Column("Crack", 0.85),
         Column("Pattern", 1.05),
         Column("Length", 0.95, numeric=True),
         Column("Typical width", 1.55, numeric=True),
         Column("Maximum width", 1.65, numeric=True),
-        Column("Severity", 2.3),
+        Column("Severity", 2.7),
         *[Column("Depth", 1.3)] * has_depth,
-        Column("Review", 1.15),
+        Column("Review", 1.2),
     ]
     rows = [
         [
