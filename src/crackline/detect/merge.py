@@ -192,10 +192,6 @@ def _merged(rig: _Rig, names: Names, min_views: int) -> Iterator[Merged]:
         yield Merged(whole, parts[group[own[0][0]]])
 
 
-def warped(points: Points, homography: Array) -> Points:
-    return mapped(homography, points)
-
-
 def _gathered(views: Sequence[View], names: Names) -> _Points:
     cracks = [views[i].cracks[j] for i, j in names]
     sizes = np.array([sum(map(len, crack.branches)) for crack in cracks], int)

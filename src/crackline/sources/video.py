@@ -45,7 +45,8 @@ class Video:
         if not self._capture.isOpened():
             raise self._unreadable()
         get = self._capture.get
-        if get(cv2.CAP_PROP_FRAME_WIDTH) * get(cv2.CAP_PROP_FRAME_HEIGHT) > MAX_FRAME_PIXELS:
+        self.frame_pixels: float = get(cv2.CAP_PROP_FRAME_WIDTH) * get(cv2.CAP_PROP_FRAME_HEIGHT)
+        if self.frame_pixels > MAX_FRAME_PIXELS:
             raise InputError(f"{path}: frames larger than 8K; export it smaller")
         self.fps: float = fps if 0.01 < (fps := get(cv2.CAP_PROP_FPS)) < 1000 else USUAL_FPS
         self.duration_s: float = max(get(cv2.CAP_PROP_FRAME_COUNT), 0) / self.fps

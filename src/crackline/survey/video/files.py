@@ -13,6 +13,7 @@ from crackline.values.errors import InputError
 from crackline.values.settings import Settings
 
 MOST_FPS = 45  # of 50 frames a second or more, only some are followed
+LARGE_PIXELS, LARGE_FPS = 6_000_000, 22  # and of 4K, every other one at the usual rates
 MOST_LOST = 0.5  # of the frames; with more, "none found" would mislead
 ADVANCE_EVERY_S = 0.5
 
@@ -44,7 +45,7 @@ def inspect_video(
 
 def _takes(video: Video, follower: Follower, advance: Callable[[float], None]) -> Iterator[Take]:
     due_s = 0.0
-    for frame in video.frames(MOST_FPS):
+    for frame in video.frames(MOST_FPS if video.frame_pixels < LARGE_PIXELS else LARGE_FPS):
         if frame.time_s >= due_s:
             due_s = frame.time_s + ADVANCE_EVERY_S
             advance(video.share(frame))
