@@ -67,6 +67,14 @@ def test_what_one_of_several_views_shows_is_dropped_when_two_must_agree():
     assert merged.crack.length_px == pytest.approx(length_px(crack), rel=0.01)
 
 
+def test_a_doubtful_stretch_is_not_made_sure_by_one_view_that_joins_it_to_a_crack():
+    sure, doubtful = view([wavy(40, 240)]).cracks, view([wavy(250, 360)], confidence=0.2).cracks
+    apart = View([*sure, *doubtful], SIZE, np.eye(3))
+    first, second = merge_views([view([wavy(40, 360)], quality=2), apart, apart], min_views=2)
+    assert (first.crack.confidence, second.crack.confidence) == (0.9, 0.2)
+    assert first.crack.length_px == pytest.approx(length_px(wavy(40, 240)), abs=12)
+
+
 def test_a_gap_in_the_best_view_is_filled_from_another():
     views = [view([wavy(40, 150), wavy(250, 360)], quality=2), view([wavy(40, 360)])]
     (merged,) = merge_views(views, min_views=2)

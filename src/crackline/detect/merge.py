@@ -18,6 +18,7 @@ from crackline.values.arrays import Array, Mask, Points
 from crackline.values.crack import Crack
 from crackline.values.homography import corners, mapped, zoom_at
 from crackline.values.lines import Lines, length_px
+from crackline.values.threshold import DEFAULT_THRESHOLD
 from crackline.values.traced import STRENGTH
 
 TOLERANCE_PX = 12.0
@@ -169,6 +170,9 @@ def _merged(rig: _Rig, names: Names, min_views: int) -> Iterator[Merged]:
 
     links = _links(seen)
     links = np.sort(stand_in[links[agreed[links].all(axis=1)]], axis=1)
+    if min_views > 1:  # a doubtful stretch must not ride on a sure crack that one view tied it to
+        likely = _bridged(seen.lines, confidence >= DEFAULT_THRESHOLD)
+        links = links[likely[links[:, 0]] == likely[links[:, 1]]]
     links = np.unique(links[links[:, 0] != links[:, 1]] @ (len(rank), 1))
     kept, edges = np.unique(np.column_stack(np.divmod(links, len(rank))), return_inverse=True)
     edges, unused = edges.reshape(-1, 2), np.zeros(len(kept))
@@ -231,12 +235,15 @@ def _vote(seen: _Points, twins: Array, needed: int) -> tuple[Array, Mask]:
     place = np.cumsum(votes) - votes + np.minimum(needed, votes) - 1
     agreed = votes >= needed
     confidence = np.where(agreed, offered[np.lexsort((-offered, point))][place], 0)
-    # On a line that is mostly agreed, a stretch between two agreed ones is the others' gap.
-    lines, passed = seen.lines, np.cumsum(agreed)
-    before: Array = passed - (passed - agreed)[lines.starts][lines.owner]
-    total = np.bincount(lines.owner, agreed)[lines.owner]
-    gap = (before > 0) & (before < total) & (2 * total >= lines.counts[lines.owner])
-    return confidence, agreed | gap
+    return confidence, _bridged(seen.lines, agreed)
+
+
+def _bridged(lines: Lines, holds: Mask) -> Mask:
+    """On a line where something mostly holds, a lapse between is only the other views' gap."""
+    passed = np.cumsum(holds)
+    before: Array = passed - (passed - holds)[lines.starts][lines.owner]
+    total = np.bincount(lines.owner, holds)[lines.owner]
+    return holds | ((before > 0) & (before < total) & (2 * total >= lines.counts[lines.owner]))
 
 
 def _stand_ins(rank: Array, twins: Array) -> Array:
