@@ -9,6 +9,8 @@ from crackline.cli import complain, printable
 from crackline.cli.options import GradingOptions, ScaleOptions
 from crackline.reports.project import Project
 
+ProjectOptions = Annotated[Project, Parameter(name="*", group="Project", show_default=False)]
+
 
 def run(
     survey: Path,
@@ -16,18 +18,16 @@ def run(
     *,
     output: Annotated[Path, Parameter(alias="-o")],
     format: Literal["pdf", "html", "xlsx", "csv", "geojson", "dxf", "coco"] | None = None,
-    project: Annotated[Project, Parameter(name="*", group="Project")] = Project(),  # noqa: B008
+    project: ProjectOptions = Project(),  # noqa: B008
     grading: GradingOptions = GradingOptions(),  # noqa: B008
     scale: ScaleOptions = ScaleOptions(),  # noqa: B008
 ) -> None:
     """Write a survey as PDF, HTML, XLSX, CSV, GeoJSON, DXF or COCO.
 
-    A standard or units given here hold for this report alone. A scale is kept in the survey.
-
     Parameters
     ----------
     survey
-        The survey folder.
+        The survey folder. It keeps a scale given here, but not a standard or units.
     output
         The file to write.
     format
