@@ -224,6 +224,16 @@ def test_scale_standard_and_units_regrade_the_cracks(client, key):
     assert edit(client, key, "ultrasonic", crack=1, **times).json()["cracks"][0]["depth_mm"] == 75
 
 
+def test_a_lean_answer_has_only_the_lines_that_are_new(client, key):
+    body = {"action": "split", "crack": 1, "at": middle_of(LONG)}
+    cracks = client.post(f"/api/photos/{key}/edits?lean=true", json=body).json()["cracks"]
+    assert {(crack["state"], "lines" in crack) for crack in cracks} == {
+        ("edited", True),
+        ("unreviewed", False),
+    }
+    assert all("lines" in crack for crack in client.get(f"/api/photos/{key}").json()["cracks"])
+
+
 def test_an_edit_from_a_stale_tab_is_a_conflict(client, key):
     shown = client.get(f"/api/photos/{key}").json()["cracks"][0]["id"]
     edit(client, key, "split", crack=shown, at=middle_of(LONG))

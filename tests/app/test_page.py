@@ -229,7 +229,7 @@ def test_names_and_notes_stay_text_and_reach_a_second_tab(visit, tmp_path):
 def test_an_edit_that_did_not_arrive_is_never_shown_as_saved(visit, tmp_path):
     new_survey(tmp_path)
     page = drawn(visit())
-    page.route("**/edits", lambda route: route.abort())
+    page.route("**/edits?*", lambda route: route.abort())
     keys(page, "n", "r")
     expect(page.locator("#saving")).to_have_text("Not saved")
     assert page.locator(f"{CRACKS}.rejected").count() == 0

@@ -12,7 +12,7 @@ from starlette.responses import Response
 
 from crackline.app.tiles import OVERLAP_PX, TILE_PX, top_level
 from crackline.geometry.pattern import pattern
-from crackline.geometry.severity import grades
+from crackline.geometry.severity import grade, grades
 from crackline.survey.grading import Grading
 from crackline.survey.pictures import severity_rgb
 from crackline.survey.reviewed import Reviewed, ReviewedCrack
@@ -26,7 +26,7 @@ from crackline.values.units import Units, converted, length_text
 Json = dict[str, Any]
 LINE_TOLERANCE_PX = 0.25
 PLOT_POINTS = 100
-CRACKS_KEPT = 20_000
+CRACKS_KEPT = 30_000
 
 
 class Answer(Response):
@@ -41,6 +41,7 @@ class Answer(Response):
 @dataclass(frozen=True, eq=False)
 class _Measured:
     crack: Crack  # holds its own worked-out widths, for grading
+    grade: Grade | None
     fields: Json
 
 
@@ -48,9 +49,19 @@ _measured: dict[Hashable, _Measured] = {}  # so that an edit measures only the c
 _measuring = threading.Lock()
 
 
-def photo(seen: Reviewed, name: str, stamp: str, grading: Grading) -> Json:
+def photo(seen: Reviewed, name: str, stamp: str, grading: Grading, lean: bool = False) -> Json:
+    """If `lean`, the cracks that are just as they were detected come without their lines."""
     record, scale, units = seen.record, seen.scale, grading.units
     size, clip = record.found.size, record.clip
+    detected = {id(crack.branches) for crack in record.found.candidates} if lean else set()
+
+    def cracks(listed: Sequence[ReviewedCrack]) -> list[Json]:
+        shown = _cracks(listed, grading)
+        for each, fields in zip(listed, shown, strict=True):
+            if id(each.crack.branches) in detected:
+                del fields["lines"]
+        return shown
+
     return {
         "key": seen.key,
         "name": name,
@@ -67,7 +78,7 @@ def photo(seen: Reviewed, name: str, stamp: str, grading: Grading) -> Json:
             "text": scale.describe(units),
             "by_reviewer": scale is not record.found.scale,
         },
-        "finest": record.found.quality and seen.found.finest_text(units),
+        "finest": record.found.quality and replace(record.found, scale=scale).finest_text(units),
         "flags": [*record.found.flags, *filter(None, [clip and clip.stopped])],
         "state": seen.state,
         "undecided": seen.undecided,
@@ -77,9 +88,9 @@ def photo(seen: Reviewed, name: str, stamp: str, grading: Grading) -> Json:
         "last_action": seen.steps[-1].action if seen.steps else None,
         "unapplied_steps": len(seen.log) - len(seen.steps),
         "ignored": seen.ignored,
-        "cracks": _cracks(seen.cracks, seen, grading),
-        "below_threshold": _cracks(seen.below_threshold, seen, grading),
-        "rejected": _cracks(seen.rejected, seen, grading),
+        "cracks": cracks(seen.cracks),
+        "below_threshold": cracks(seen.below_threshold),
+        "rejected": cracks(seen.rejected),
     }
 
 
@@ -141,26 +152,29 @@ def flat_lines(lines: Sequence[Points]) -> list[list[float]]:
     return [line.astype(float).round(1).ravel().tolist() for line in kept]
 
 
-def _cracks(listed: Sequence[ReviewedCrack], seen: Reviewed, grading: Grading) -> list[Json]:
-    measured = [_measure(each, seen, grading.units) for each in listed]
-    graded: list[Grade | None] = grades([each.crack for each in measured], grading.standard)
+def _cracks(listed: Sequence[ReviewedCrack], grading: Grading) -> list[Json]:
+    measured = [_measure(each, grading) for each in listed]
+    graded = [each.grade for each in measured]
+    if grading.standard.spacings_mm:  # then a crack's neighbours count too
+        graded = grades([each.crack for each in measured], grading.standard)
     return [
         {"id": each.id, "number": each.number, "state": each.state, "note": each.note}
-        | {"severity": grade, **known.fields}
-        for each, known, grade in zip(listed, measured, graded, strict=True)
+        | {"severity": severity, **known.fields}
+        for each, known, severity in zip(listed, measured, graded, strict=True)
     ]
 
 
-def _measure(listed: ReviewedCrack, seen: Reviewed, units: Units) -> _Measured:
+def _measure(listed: ReviewedCrack, grading: Grading) -> _Measured:
     crack = listed.crack
     widths = b"".join(widths.tobytes() for widths in crack.widths_px)
-    name = listed.id, hash(widths), crack.confidence, seen.scale, crack.readings, units
+    name = listed.id, hash(widths), crack.confidence, crack.scale, crack.readings, grading
     with _measuring:
         if len(_measured) > CRACKS_KEPT:
             _measured.clear()
-        if name not in _measured:
-            _measured[name] = _Measured(crack, measures(crack, units))
-        return _measured[name]
+        if not (known := _measured.get(name)):
+            fields = measures(crack, grading.units)
+            known = _measured[name] = _Measured(crack, grade(crack, grading.standard), fields)
+        return known
 
 
 def _profile(crack: Crack, units: Units) -> Json:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+import cv2
 import numpy as np
 import shapely
 from scipy.sparse import coo_array
@@ -19,6 +20,7 @@ SAME_LINE_PX = 4.0  # the tolerance of the centre-line score; half the width for
 CROSSING_PX = 20.0  # lines that cross at 25 degrees or more stay that close for less than this
 SCRAP_PX = 24.0  # two detections of one crack end this far apart, so shorter leftovers are dropped
 BRIDGE_PX = 48.0  # a joined gap up to this is counted as crack; a longer one was not seen to be
+CELL_PX, MOST_CELLS = 64.0, 1024  # beyond 65,536 px, the last cell stands for all the rest
 NEIGHBOURS = 12  # points searched round a branch's end for the branches that meet it
 
 Piece = Array  # (n, 3): x, y and width
@@ -92,9 +94,24 @@ def _on_lines(points: Points, cracks: Sequence[Crack]) -> Mask:
         return np.zeros(len(points), bool)
     lines = Lines.of([piece for crack in cracks for piece in _pieces(crack)])
     reach_px = np.fmax(lines.values[:, 2] / 2, SAME_LINE_PX)
+    bound_px = reach_px.max() + 1
+    near = _near(points, lines.points, max(CELL_PX, bound_px))
     tree = KDTree(lines.points, balanced_tree=False, compact_nodes=False)
-    distance_px, nearest = tree.query(points, distance_upper_bound=reach_px.max() + 1)
-    return distance_px <= np.append(reach_px, 0)[nearest]
+    distance_px, nearest = tree.query(points[near], distance_upper_bound=bound_px)
+    near[near] = distance_px <= np.append(reach_px, 0)[nearest]
+    return near
+
+
+def _near(points: Points, others: Points, cell_px: float) -> Mask:
+    """The points in or beside a cell that holds one of `others`; only those are worth a search."""
+
+    def cells(some: Points) -> tuple[Array, Array]:
+        x, y = (some * (1 / cell_px)).astype(np.int32).clip(0, MOST_CELLS - 1).T
+        return x, y
+
+    held = np.zeros((MOST_CELLS, MOST_CELLS), np.uint8)
+    held[cells(others)] = 1
+    return np.asarray(cv2.dilate(held, np.ones((3, 3), np.uint8))[cells(points)] > 0)
 
 
 def _remainder(crack: Crack, on_line: Mask, inside: Mask) -> Crack | None:

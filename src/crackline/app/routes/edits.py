@@ -108,7 +108,10 @@ Edit = (
 
 @router.post("/{key}/edits")
 def edit_photo(
-    workspace: Opened, key: str, edit: Annotated[Edit, Body(discriminator="action")]
+    workspace: Opened,
+    key: str,
+    edit: Annotated[Edit, Body(discriminator="action")],
+    lean: bool = False,
 ) -> Answer:
     """Make one edit. It is on the disk before the answer, which is the photo as it now is."""
     record, survey = workspace.record(key), workspace.survey
@@ -117,7 +120,7 @@ def edit_photo(
         seen = _apply(edit, review, workspace)
         stamp = stamp_of(survey, key, workspace.grading)
     workspace.tidier.later(key)
-    return photo_answer(workspace, seen, stamp)
+    return photo_answer(workspace, seen, stamp, lean)
 
 
 def _apply(edit: Edit, review: Review, workspace: Workspace) -> Reviewed:

@@ -74,9 +74,9 @@ def read_thumbnail(workspace: Opened, key: str, v: str = "") -> Response:
     return _picture(picture, "image/jpeg", lasting=bool(v))
 
 
-def photo_answer(workspace: Workspace, seen: Reviewed, stamp: str) -> Answer:
+def photo_answer(workspace: Workspace, seen: Reviewed, stamp: str, lean: bool = False) -> Answer:
     name = workspace.listing.name(workspace.survey, seen.key, seen.record.path)
-    return Answer(answers.photo(seen, name, stamp, workspace.grading))
+    return Answer(answers.photo(seen, name, stamp, workspace.grading, lean))
 
 
 def _picture(data: bytes, media_type: str, lasting: bool = False) -> Response:

@@ -28,11 +28,20 @@ function load() {
   return queue;
 }
 
+const everyCrack = (photo) => (photo ? [...photo.cracks, ...photo.below_threshold, ...photo.rejected] : []);
+
+/** Give a lean answer the lines that the page holds already. False if some are still missing. */
+function keepLines(photo) {
+  const held = new Map(everyCrack(state.photo).map(({ id, lines }) => [id, lines]));
+  return everyCrack(photo).every((crack) => (crack.lines = held.get(crack.id) ?? crack.lines));
+}
+
 /** Send an edit, or a function of the photo as it will be by then. Rejects with the server's line. */
 export function send(change, key = state.photo.key) {
   const sent = queue.then(async () => {
     const body = typeof change === "function" ? change(state.photo) : change;
-    const photo = await call("POST", `${photoUrl(key)}/edits`, { ...body, reviewer: remembered.get("reviewer") ?? "" });
+    let photo = await call("POST", `${photoUrl(key)}/edits?lean=true`, { ...body, reviewer: remembered.get("reviewer") ?? "" });
+    if (!keepLines(photo)) photo = await get(photoUrl(key));
     if (key === state.key) set({ photo });
     return photo;
   });
