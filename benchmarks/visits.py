@@ -29,7 +29,7 @@ from crackline.synthetic import cracks, revisit, surfaces
 from crackline.synthetic.noise import log_uniform
 from crackline.synthetic.walls import stroke
 from crackline.values.homography import centre, mapped
-from crackline.values.lines import length_px
+from crackline.values.lines import Lines, length_px
 
 FRAME = (2000, 1500)
 LEAST_CRACKING_PX = 1000  # a ratio of total lengths means nothing on a nearly sound wall
@@ -81,7 +81,7 @@ def two_visits(rng, folder, before, after, size=FRAME):
 
 def scored(tally, kind, line, change):
     """Count one verdict, and describe it if it is wrong."""
-    verdict = change.change if change else "not detected"
+    verdict = (change.reason or change.change) if change else "not detected"
     tally.update({f"{kind}: made": 1, f"{kind}: called so": int(verdict == kind)})
     tally.update({f"{kind}: not detected": 1} if change is None else {})
     amounts = (
@@ -143,15 +143,17 @@ def drawn(rng, folder, wall, found, tally):
 
 def real(rng, folder, wall, found, tally):
     """A 1,000 px stretch of the wall's own crack, cut short in the earlier photo, then opened."""
-    main = max((crack.branches[0] for crack in found), key=len)
+    crack = max(found, key=lambda crack: len(crack.branches[0]))
+    main = crack.branches[0]
     start = max(len(main) - 500, 0) // 2
     line = main[start : start + 500]
     part, corner = part_round(wall, line.mean(axis=0))
     line, rest = line - corner, [main[:start] - corner, main[start + 500 :] - corner]
     whole = _healed(part, rest)
+    lip = line + Lines.of([line]).normals(4) * ((crack.width_px or 0) + 0.5) / 2
     visits = {
         "longer": (_healed(whole, [line[round(len(line) / 1.2) :]]), whole),
-        "wider": (whole, cracks.paint_crack(whole, [np.insert(line, 2, 0.5, axis=1)])),
+        "wider": (whole, cracks.paint_crack(whole, [np.insert(lip, 2, 0.5, axis=1)])),
     }
     missed = []
     for kind, walls_then_and_now in visits.items():
@@ -164,8 +166,8 @@ def _healed(wall, lines):
     """The wall with these lines covered by its own texture from elsewhere."""
     cover = np.zeros(wall.shape, np.uint8)
     cv2.polylines(cover, [np.rint(line).astype(np.int32) for line in lines], False, 1, 11)
-    texture = wall / cv2.blur(wall, (61, 61))
-    patch = np.roll(texture, (70, 110), axis=(0, 1)) * wall / texture
+    light = cv2.blur(wall, (61, 61)) + 1
+    patch = np.roll(wall / light, (70, 110), axis=(0, 1)) * light
     return wall + (patch - wall) * cv2.blur(cover.astype(np.float32), (3, 3))
 
 

@@ -15,6 +15,7 @@ from crackline.survey.schedule import rows
 from crackline.survey.visits.stitching import NO_DETAIL, NO_OVERLAP, stitch
 from crackline.survey.visits.stored import load_stitch, stitch_state
 from crackline.synthetic.walls import stroke
+from crackline.values.camera import Camera, Position
 from crackline.values.errors import InputError
 from crackline.values.labels import Labels
 from crackline.values.lines import length_px
@@ -132,6 +133,14 @@ def test_photos_labelled_as_different_elevations_are_kept_apart(tmp_path):
     found = stitch(survey)
     assert [(wall.name, len(wall.photos)) for wall in found.elevations] == [("north", 2)]
     assert [photo.source for photo in found.unplaced] == ["c.jpg"]
+
+
+def test_a_look_alike_that_was_shot_100_m_away_is_not_placed(tmp_path):
+    survey, photo = Survey.create(tmp_path / "s"), bare_wall(FRAME).astype(np.uint8)
+    for name, latitude in (("a", 51.5), ("b", 51.50001), ("c", 51.5009)):
+        camera = Camera(position=Position(latitude, -0.1))
+        add_photo(survey, f"{name}.jpg", photo, camera=camera, scale=Scale(1, distance_m=5))
+    assert [photo.source for photo in stitch(survey).unplaced] == ["c.jpg"]
 
 
 def test_a_missing_photo_or_an_empty_survey_is_named(survey, tmp_path):
