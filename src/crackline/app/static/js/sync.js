@@ -39,4 +39,10 @@ export function sync() {
   return round;
 }
 
+/** Ask after a short pause, which a further call puts off, so that quick edits do not wait for it. */
+export function syncSoon() {
+  clearTimeout(timer);
+  timer = setTimeout(sync, BUSY_MS);
+}
+
 document.addEventListener("visibilitychange", () => document.hidden || sync());

@@ -4,7 +4,7 @@ import { call, get, photoUrl } from "../api.js";
 import { toast } from "../dom.js";
 import { isSaving, whileSaving } from "../saving.js";
 import { on, remembered, set, state } from "../state.js";
-import { sync } from "../sync.js";
+import { syncSoon } from "../sync.js";
 
 const OUTDATED = 409;
 let queue = Promise.resolve();
@@ -46,7 +46,7 @@ export function send(change, key = state.photo.key) {
     return photo;
   });
   queue = sent.then(() => {}, (error) => error.status === OUTDATED && void load());
-  return whileSaving(sent).finally(() => void sync());
+  return whileSaving(sent).finally(syncSoon);
 }
 
 /** As send(), but a refusal is shown, and gives undefined. */
