@@ -15,7 +15,7 @@ import study_data
 import study_runs
 
 STAGES = ("pack", "train", "inspect", "report")
-FULL_SECONDS, REHEARSAL_SECONDS, REHEARSAL_TILES = 8.0, 0.2, 4
+FULL_SECONDS, REHEARSAL_SECONDS, REHEARSAL_TILES = 6.0, 0.2, 4
 
 
 def main() -> None:

@@ -38,7 +38,7 @@ def report(work: Path, sets: list[str], networks: list[str]) -> str:
         published = PUBLISHED if name == "paper" else {}
         parts += [f"## {TITLES[name]}", _ranking(runs, published), _costs(runs), _spoiled(runs)]
         if run := runs.get("crackline"):
-            kinds = {"Shipped weights": UNTUNED, "Fine-tuned, network alone": "untraced"}
+            kinds = {"Before fine-tuning": UNTUNED, "Fine-tuned, network alone": "untraced"}
             rows = {title: _scores(run, run[kind]) for title, kind in kinds.items()}
             parts.append(_compared("`crackline`", rows | {"Fine-tuned": _scores(run)}))
         if run := runs.get("ocnn"):
@@ -71,17 +71,16 @@ def _ranking(runs: dict, published: dict) -> str:
     for network, run in runs.items():
         rows.append([f"`{network}`", *_cells(_scores(run))])
         if theirs := published.get(network):
-            rows.append(["*in the paper*", *(f"*{value}*" for value in theirs), ""])
+            rows.append(["*in the paper*", *(f"*{value:g}*" for value in theirs), ""])
     return _table(["Network", *COLUMNS.values(), "False positive rate", "ROC-AUC"], rows)
 
 
 def _costs(runs: dict) -> str:
-    head = ["Network", "Parameters", "Hardware", "Training, s", "Samples seen", "Of tiles"]
+    head = ["Parameters", "Training, s", "Samples seen", "Of tiles"]
     rows = [
         [
             f"`{network}`",
             f"{run['parameters'] / 1e6:.2f} M",
-            run["hardware"],
             f"{run['seconds']:.1f}",
             *(f"{run[key]:,}" for key in ("samples", "training_tiles")),
             f"{len(run['cracked']):,}",
@@ -89,7 +88,8 @@ def _costs(runs: dict) -> str:
         ]
         for network, run in runs.items()
     ]
-    return _table([*head, "Test tiles", "Tiles scored a second"], rows)
+    hardware = ", ".join(sorted({run["hardware"] for run in runs.values()}))
+    return _table([f"On {hardware}", *head, "Test tiles", "Tiles scored a second"], rows)
 
 
 def _spoiled(runs: dict) -> str:

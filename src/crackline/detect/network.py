@@ -59,7 +59,7 @@ class Network:
         """The (7, rows / 4, columns / 4) response to one enhanced tile."""
         if self.description.slides:
             raise InputError(
-                f"{self._path}: a {self.description.architecture} model inspects photos only; "
+                f"{self._path}: a {self.description.architecture} model cannot be used for this; "
                 "use the shipped model, or one trained with --arch crackline"
             )
         return self.outputs(enhanced)[0]

@@ -95,7 +95,7 @@ def compared(truth: Truth, cracks: Sequence[Crack]) -> Array:
             0
         ]
     found = [branch for crack in cracks for branch in crack.branches]
-    for lines, colour, thickness in ((outlines, TRUE_RGB, 2), (found, FOUND_RGB, 1)):
+    for lines, colour, thickness in ((outlines, TRUE_RGB, 3), (found, FOUND_RGB, 2)):
         scaled = [np.rint(line * zoom).astype(np.int32) for line in lines]
         cv2.polylines(rgb, scaled, False, colour, thickness, cv2.LINE_AA)
     return rgb

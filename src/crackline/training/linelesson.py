@@ -29,7 +29,10 @@ SHIPPED_WEIGHTS = Path(__file__).with_name("crackline.pt")
 CROP_PX, PIECE_PX = 256, 512
 FEWEST_STEPS = 20  # in an epoch: a few photos still give many different crops
 WHOLE_SHARE = 0.6  # of the crops, where the data has labels in place of masks
-MISLEADING_SHARE = 0.15  # of the whole pieces
+# Some "false alarms" are real cracks that the labels missed. Drawn too often, they taught the
+# network to miss hairlines (on the validation tiles of the paper's set).
+MISLEADING_SHARE, MOST_REPEATS = 0.15, 4
+MISS_COST = 3.0  # beside a false alarm, which the loss on lines punishes as well
 ENOUGH_PIECES = 1000  # from here on the user's idea of a crack outweighs the synthetic one
 CRACKED_CODE, SOUND_CODE = 255, 254  # fill the width map of a whole piece; no real one does
 STRONGEST_CELLS = 32  # about 40 px of line
@@ -41,12 +44,12 @@ def usual_recipe(pieces: int, from_scratch: bool) -> Recipe:
     return Recipe(3e-3 if from_scratch else float(np.clip(5e-6 * pieces**0.5, 5e-5, 6e-4)))
 
 
-def _sources(pieces: int) -> dict[str, Source]:
+def _sources(pieces: int, misleading_share: float) -> dict[str, Source]:
     """Synthetic cracks stay in the mix, so that the network keeps what few photos do not show."""
     synthetic = min(ENOUGH_PIECES / pieces, 1)
     return {
         "cracked": Source(40, (0.4, 1.5), 0),
-        "misleading": Source(15, (0.8, 1.25), 0),
+        "misleading": Source(100 * misleading_share, (0.8, 1.25), 0),
         "sound": Source(20, (0.25, 1.5), 0.4 * synthetic),
         "render": Source(17 * synthetic, takes_cracks=0.75),
         "brickwork": Source(8 * synthetic),
@@ -75,13 +78,15 @@ class Mixer:
         self.piece_px = max(-(-longest_px // 32) * 32, CROP_PX)
         self.side_px = CROP_PX if has_masks else self.piece_px
         self.whole = [] if has_masks else pieces
-        self.misleading = [piece for piece in self.whole if piece.misleads] or self.whole
-        self.composer = Composer(pictures, self.side_px, _sources(len(pieces)))
+        self.misleading = [piece for piece in pieces if piece.misleads]
+        share = min(MOST_REPEATS * len(self.misleading) / len(pieces), MISLEADING_SHARE)
+        self.misleading_share = share
+        self.composer = Composer(pictures, self.side_px, _sources(len(pieces), share))
 
     def __call__(self, rng: Generator) -> tuple[Array, Array]:
         if not self.whole or rng.random() >= WHOLE_SHARE:
             return self.composer(rng)
-        among = self.misleading if rng.random() < MISLEADING_SHARE else self.whole
+        among = self.misleading if rng.random() < self.misleading_share else self.whole
         piece = among[int(rng.integers(len(among)))]
         targets = np.zeros((3, self.side_px // 2, self.side_px // 2), np.uint8)
         targets[1], targets[2] = (0, CRACKED_CODE) if piece.cracked else (255, SOUND_CODE)
@@ -107,8 +112,10 @@ class LineLesson(Lesson):
     def loss(self, response: Tensor, targets: Tensor) -> Tensor:
         """The loss on lines, and on the labels of whole pieces."""
         code = targets[:, 2].amin((1, 2))
+        cracked = (code == CRACKED_CODE).float()
+        weight = MISS_COST * cracked + (code == SOUND_CODE)
         labelled = functional.binary_cross_entropy_with_logits(
-            self.verdict(response), (code == CRACKED_CODE).float(), (code >= SOUND_CODE).float()
+            self.verdict(response), cracked, weight
         )
         return line_loss(response, targets) + 2 * labelled
 
