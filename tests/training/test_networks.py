@@ -75,3 +75,11 @@ def test_fast_rcnn_proposes_regions_on_the_crack_and_learns_its_box():
     targets = Targets(torch.ones(1), mask, torch.ones(1))
     assert network.loss(right, targets) < 1e-6
     assert network.loss(right._replace(shifts=0 * right.shifts), targets) > 0.1
+
+
+def test_cracked_tiles_alone_suit_a_segmenter_with_masks_but_no_classifier():
+    grey, mask = tile(1, True)
+    pieces = [Piece(Picture(grey), True, mask)]
+    assert Course("unet", pieces).lesson(TILE_NETS["unet"].usual).steps_per_epoch == 1
+    with pytest.raises(crackline.InputError, match="both cracked and sound"):
+        Course("ocnn", pieces).lesson(TILE_NETS["ocnn"].usual)

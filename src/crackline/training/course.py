@@ -50,7 +50,10 @@ class Course:
         if self.architecture == "crackline":
             start = None if self.from_scratch else SHIPPED_WEIGHTS
             return LineLesson(self.pieces, recipe, self._mixer, start)
-        if len({piece.cracked for piece in self.pieces}) < 2:
+        # A mask shows sound wall beside its crack, but only to a network that learns from masks.
+        has_masks = any(piece.mask is not None for piece in self.pieces)
+        sees_both = has_masks and TILE_NETS[self.architecture].learns_masks
+        if not sees_both and len({piece.cracked for piece in self.pieces}) < 2:
             raise InputError(
                 f"{self.architecture} needs both cracked and sound wall to train on, "
                 "beside what is held out; add photos of each"
