@@ -27,7 +27,7 @@ def every_box(boxes, iou_threshold, same):
     return range(len(boxes))
 
 
-def always_sure(lines, crack):
+def always_sure(lines, crack, shape):
     return np.ones(len(set(crack)))
 
 

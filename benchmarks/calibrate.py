@@ -19,9 +19,11 @@ from crackline.sources.photos import as_photo
 from crackline.synthetic import cracks
 from crackline.synthetic.camera import photograph
 from crackline.synthetic.noise import log_uniform
+from crackline.synthetic.walls import concrete_wall, stroke
 from crackline.training import corpus
 
-HAIRLINE_SHARE = 0.25
+HAIRLINE_SHARE = 0.2
+ZOOMS = (0.8, 1, 1.3, 1.7)
 
 
 def photos():
@@ -32,10 +34,16 @@ def photos():
     for path in sorted(OPEN_DATA.glob("crack-seg/test/images/*")):
         grey, outline = corpus.outlined(path)
         yield grey, cv2.dilate(outline.view(np.uint8), np.ones((9, 9), np.uint8))
+    for seed in range(40):  # the open sets have no wide crack with both ends in view
+        width_px = log_uniform(rng, 4, 60)
+        ends = (100, 150), (min(100 + width_px * rng.uniform(15, 50), 1100), 250)
+        wall = concrete_wall((1200, 400), [stroke(*ends, width_px, seed, 1.2)], seed, 0.3)
+        yield wall.photo, cracks.coverage(wall.photo.shape, wall.strokes)
     for kind in ("facades", "joints"):
         for place, path in enumerate(sorted((OPEN_DATA / kind).rglob("*.jpg"))):
             if corpus.is_calibration(place):
-                yield as_photo(path).grey, False
+                grey = as_photo(path).grey  # a building has far more sound wall than these sets
+                yield from ((cv2.resize(grey, None, fx=zoom, fy=zoom), False) for zoom in ZOOMS)
     for label in ("Positive", "Negative"):
         trained = set(corpus.metu_tiles(OPEN_DATA / "metu" / label))
         for path in sorted((OPEN_DATA / "metu" / label).iterdir())[7::40]:
@@ -60,7 +68,7 @@ def with_hairline(rng, grey):
 def examples(network):
     for grey, where in photos():
         lines, crack = trace(*onms.drop_unaligned(onms.hysteresis(scan(grey, None, network).ridge)))
-        rows = features(lines, crack)
+        rows = features(lines, crack, grey.shape)
         if where is True:  # only the longest line of a cracked tile is surely the crack
             yield from ((row, True) for row in rows[np.argsort(-rows[:, 1])[:1]])
         elif where is False:

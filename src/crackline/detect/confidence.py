@@ -7,30 +7,39 @@ from crackline.values.lines import Lines
 from crackline.values.traced import STRENGTH, WIDTH
 
 # A logistic model, fitted by benchmarks/calibrate.py on photos that the network never saw.
-WEIGHTS = np.array([-3.94, 0.24, 5.08, -0.02, -2.76, 1.16])
-SURE_STRENGTH = 0.75
+WEIGHTS = np.array([-8.27, 0.46, 9.06, -3.46, 0.59, -0.92])
+BORDER_PX = 6.0
+SLENDER = 40  # a whole crack is seldom shorter than this many times its width
 RUN_POINTS, RUN_WITHIN_PX = 40, 1.5  # points are about 2 px apart, so a straight run is 160 px
 
 
-def confidence(lines: Lines, crack: Array) -> Array:
+def confidence(lines: Lines, crack: Array, shape: tuple[int, ...] | None = None) -> Array:
     """For each crack, the chance that it is real."""
-    return 1 / (1 + np.exp(-features(lines, crack) @ WEIGHTS))
+    return 1 / (1 + np.exp(-features(lines, crack, shape) @ WEIGHTS))
 
 
-def features(lines: Lines, crack: Array) -> Array:
-    """(cracks, 6): one, log length, mean strength, log length that the network is sure of,
-    the share that is dead straight, and mean log width.
+def features(lines: Lines, crack: Array, shape: tuple[int, ...] | None) -> Array:
+    """(cracks, 6): one, log length, mean strength, the share that is dead straight, mean log
+    width, and stubbiness.
+
+    Short and wide is a pit, unless the border of an image of `shape` has cut it short.
     """
     owner = crack[lines.owner]
-    points, strength = np.bincount(owner), lines.values[:, STRENGTH]
+    points, width_px = np.bincount(owner), lines.values[:, WIDTH]
+    log_width = np.bincount(owner, np.log(width_px)) / points
+    log_length = np.log1p(np.bincount(owner, lines.steps_px))
+    runs_out = np.zeros(len(points), bool)
+    if shape:
+        room_px = np.minimum(lines.points, shape[::-1] - lines.points).min(axis=1)
+        runs_out = np.bincount(owner, room_px < BORDER_PX + width_px / 2) > 0
     return np.column_stack(
         [
             np.ones(len(points)),
-            np.log1p(np.bincount(owner, lines.steps_px)),
-            np.bincount(owner, strength) / points,
-            np.log1p(np.bincount(owner, lines.steps_px * (strength >= SURE_STRENGTH))),
+            log_length,
+            np.bincount(owner, lines.values[:, STRENGTH]) / points,
             np.bincount(owner, dead_straight(lines)) / points,
-            np.bincount(owner, np.log(lines.values[:, WIDTH])) / points,
+            log_width,
+            np.maximum(np.log(SLENDER) + log_width - log_length, 0) * ~runs_out,
         ]
     )
 

@@ -28,19 +28,19 @@ def find(photo: Photo, enhancement: Enhancement, network: Network) -> tuple[Trac
         traced, heat = slide(grey, valid, network)
     else:
         found = scan(grey, valid, network)
-        traced, heat = link(found.ridge), found.heat
+        traced, heat = link(found.ridge, grey.shape), found.heat
     zoom = np.divide(photo.size, grey.shape[::-1])
     traced.lines.values[:, :2] = (traced.lines.points + 0.5) * zoom - 0.5
     traced.lines.values[:, WIDTH] *= zoom.mean()
     return traced, heat
 
 
-def link(ridge: onms.Ridge) -> Traced:
+def link(ridge: onms.Ridge, shape: tuple[int, ...] | None = None) -> Traced:
     """Cracks from the crests of a scan, or of several scans in one frame of reference."""
     if not (ridge.strength >= onms.HIGH).any():  # bare wall: skip the graphs' set-up
         return Traced(Lines.of([], 4), np.zeros(0, int), np.zeros(0))
     lines, crack = trace(*onms.drop_unaligned(onms.hysteresis(ridge)))
-    chance = confidence(lines, crack)
+    chance = confidence(lines, crack, shape)
     likely = chance[crack] >= CANDIDATE_FLOOR
     return Traced(lines.select(likely), crack[likely], chance)
 

@@ -105,7 +105,11 @@ def stains(rng: Generator, wall: Array) -> Array:
     """Damp, shadows and flaked paint: ragged edges with another tone behind them."""
     outline = clouds(rng, wall.shape, log_uniform(rng, 25, 250), rng.uniform(0.2, 0.6))
     patch = np.clip((outline - rng.uniform(0, 1)) * log_uniform(rng, 2, 60), 0, 1)
-    return wall * (1 + patch * rng.uniform(-0.65, 0.4))
+    tone = rng.uniform(-0.65, 0.4)
+    if abs(tone) > 0.12 and rng.random() < 0.3:  # the edge of a flake casts a thin shadow
+        shadow = np.maximum(patch - shifted(patch, *rng.normal(0, 1.5, 2)), 0)
+        wall = wall * (1 - shadow * rng.uniform(0.1, 0.5))
+    return wall * (1 + patch * tone)
 
 
 def scratches(rng: Generator, wall: Array) -> Array:
