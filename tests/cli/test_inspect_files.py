@@ -13,6 +13,7 @@ from small_photos import contents, put, schedule
 
 from crackline import Survey
 from crackline.cli import main
+from crackline.survey import jobs
 from crackline.survey.pixels import open_pixels
 
 
@@ -180,3 +181,41 @@ def test_every_sample_format_is_inspected_or_skipped(inspect):
     left_out = {file.name for file in (DATA / "formats").iterdir()} - set(sources())
     assert left_out == {"SOURCES.md", "air2s.srt", "p4_rtk.SRT", "dji_h20n_thermal_lrf.jpg"}
     assert "0 failed" in out
+
+
+def test_a_wildcard_that_the_shell_left_alone_is_expanded(inspect):
+    for name in ("[n]/a.jpg", "[n]/b.jpg", "[n]/c.png", "n/d.jpg"):
+        put(Path(name))
+    assert inspect("[n]/*.jpg", "-o", "s")[0] == 0
+    assert list(Survey("s").sources().values()) == ["a.jpg", "b.jpg"]
+    assert "no such file" in inspect("[n]/*.tif", "-o", "s")[2]
+
+
+def test_the_summary_counts_the_photos_that_have_no_scale(inspect):
+    put(Path("p/a.jpg"))
+    put(Path("p/b.jpg"), 1)
+    assert "No scale, so sizes are in pixels" in inspect("p", "-o", "s")[1]
+    Path("t.csv").write_text("photo,mm_per_px\na.jpg,0.2\n")
+    assert "No scale for 1 of 2 photos" in inspect("p", "-o", "s", "--scale-table", "t.csv")[1]
+
+
+def test_a_photo_too_large_for_the_memory_stops_no_other(inspect, monkeypatch):
+    decode = jobs.decode_photo
+    monkeypatch.setattr(
+        jobs, "decode_photo", lambda data, name: bytes(2**60) if "a" in name else decode(data, name)
+    )
+    status, _, errors = inspect(put(Path("a.jpg")), put(Path("b.jpg"), 1), "-o", "s")
+    assert (status, errors) == (1, f"crackline: a.jpg: {jobs.NO_MEMORY}\n")
+    assert list(Survey("s").sources().values()) == ["b.jpg"]
+
+
+def test_giant_photos_are_in_memory_one_at_a_time(inspect, monkeypatch):
+    monkeypatch.setattr(jobs, "GIANT_LEAST_BYTES", 0)
+    decode, alone = jobs.decode_photo, []
+    monkeypatch.setattr(
+        jobs, "decode_photo", lambda *a: alone.append(jobs._GIANTS_TURN.locked()) or decode(*a)
+    )
+    for name, limit in (("a.jpg", 320 * 240), ("b.jpg", 320 * 240 - 1)):
+        monkeypatch.setattr(jobs, "GIANT_PIXELS", limit)
+        inspect(put(Path(name)), "-o", "s")
+    assert alone == [False, True]

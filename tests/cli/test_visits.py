@@ -6,6 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+from small_photos import put
 from visiting import cracked_wall, views_at
 
 from crackline.cli import main
@@ -77,3 +78,21 @@ def test_bad_input_is_one_line(site, monkeypatch, capsys, arguments, cause):
     assert run(*arguments) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
+
+
+def test_a_run_that_outdates_the_stitch_says_so(site, capsys):
+    assert run("stitch", site / "before") == 0
+    assert run("inspect", site / "before [photos]", "-o", site / "before") == 0
+    assert "out of date" not in capsys.readouterr().out
+    assert run("regrade", site / "before", "--mm-per-px", "0.2") == 0
+    assert "Run crackline stitch again" in capsys.readouterr().out
+
+
+def test_a_stitch_that_placed_nothing_never_goes_out_of_date(tmp_path, capsys):
+    photos = [put(tmp_path / f"{seed}.jpg", seed) for seed in (1, 2)]
+    run("inspect", *photos, "-o", tmp_path / "s")
+    run("stitch", tmp_path / "s")
+    assert "No elevation was made" in capsys.readouterr().out
+    run("report", tmp_path / "s", "-o", tmp_path / "r.csv", "--mm-per-px", "0.2")
+    run("inspect", *photos, "-o", tmp_path / "s", "--mm-per-px", "0.3")
+    assert "out of date" not in "".join(capsys.readouterr())

@@ -38,7 +38,9 @@ def text_of(survey, format, folder, **options):
         cells = [cell for sheet in book for row in sheet for cell in row]
         return " ".join(cell.value for cell in cells if cell.data_type == "s")
     if format == "csv":
-        return " ".join(cell for row in csv.reader(io.StringIO(data.decode())) for cell in row)
+        return " ".join(
+            cell for row in csv.reader(io.StringIO(data.decode("utf-8-sig"))) for cell in row
+        )
     if format == "dxf":
         (path := folder / "read.dxf").write_bytes(data)
         *_, (texts,) = pyogrio.raw.read(path, columns=["Text"], encoding="UTF-8", ENCODING="UTF-8")

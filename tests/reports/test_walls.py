@@ -135,7 +135,7 @@ def test_changes_have_their_close_ups_side_by_side(tmp_path):
     walls, left_out = [Wall("East", SIZE, 0.2, wall, wall)], [Unplaced("x", "x.png", "no overlap")]
     pdf = changes_pdf(Comparison("May", "June", str(survey.folder), changes, walls, left_out, []))
     text = words(pdf)
-    assert "New, wider or longer: 1 of 2 cracks" in text
+    assert "New, wider or longer: 1 of 1 crack that could be compared" in text
     assert "+0.20 ± 0.05 mm" in text
     assert "not seen too coarse" in text
     assert "x.png no overlap" in text

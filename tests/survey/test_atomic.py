@@ -51,6 +51,18 @@ def test_a_file_that_is_busy_for_a_moment_is_still_replaced(tmp_path, monkeypatc
     assert (tmp_path / "a").read_bytes() == b"new"
 
 
+def test_a_file_that_a_spreadsheet_holds_is_named_with_what_to_do(tmp_path, monkeypatch):
+    def as_on_windows(draft, path):
+        raise PermissionError(13, "Access is denied")
+
+    write_atomically(tmp_path / "a", b"old")
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    monkeypatch.setattr("time.sleep", lambda _: None)
+    with pytest.raises(PermissionError, match="close it in any other program"):
+        write_atomically(tmp_path / "a", b"new")
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
+
+
 def test_the_longest_name_that_a_system_allows_can_be_written(tmp_path):
     write_atomically(path := tmp_path / ("a" * 255), b"new")
     assert path.read_bytes() == b"new"

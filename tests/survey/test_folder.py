@@ -49,7 +49,12 @@ def test_a_later_release_s_survey_asks_for_an_upgrade(survey):
         (["../p/a.jpg"], ["a.jpg"]),
         (["../p/north2/a.jpg", "../p/north/a.jpg"], ["north/a.jpg", "north2/a.jpg"]),
         (["../p/ab.jpg", "../p/aa.jpg"], ["aa.jpg", "ab.jpg"]),
-        (["uploads/a.jpg", "../a.jpg"], ["a.jpg", "survey/uploads/a.jpg"]),
+        (["uploads/a.jpg", "../a.jpg"], ["a.jpg", "uploads/a.jpg"]),
+        (["uploads/b.jpg", "uploads/a.jpg"], ["a.jpg", "b.jpg"]),
+        (
+            ["uploads/a.jpg", "../p/uploads/a.jpg", "../p/b.jpg"],
+            ["p/b.jpg", "p/uploads/a.jpg", "survey/uploads/a.jpg"],
+        ),
     ],
 )
 def test_photos_are_named_from_the_folder_that_holds_them_all(survey, paths, names):

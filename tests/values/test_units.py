@@ -85,3 +85,7 @@ def test_labels_come_from_the_table_and_then_from_folders():
     assert labels_of("north/pier 3/a.jpg", Labels()) == Labels("north", "pier 3")
     assert labels_of("north/DCIM/100MEDIA/a.jpg", Labels(element="beam")) == Labels("north", "beam")
     assert labels_of("a.jpg", Labels()) == Labels()
+
+
+def test_full_width_letters_and_digits_read_as_plain_ones():
+    assert parse_length("\uff14\uff0e\uff15\uff4d") == 4500

@@ -18,7 +18,7 @@ def run(
     *,
     output: Annotated[Path, Parameter(alias="-o")],
     threshold: float = DEFAULT_THRESHOLD,
-    save: Annotated[tuple[ExtraPicture, ...], Parameter(negative=())] = (),
+    save: Annotated[tuple[ExtraPicture, ...], Parameter(negative=(), show_default=False)] = (),
     annotate: Annotated[bool, Parameter(negative=())] = False,
     model: Path | None = None,
     device: str = "cpu",

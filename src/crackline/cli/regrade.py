@@ -21,7 +21,7 @@ def run(
         The survey folder. Whatever is not given stays as it was.
     """
     from crackline.survey.regrading import regrade
-    from crackline.values.scale import NO_SCALE
+    from crackline.values.scale import no_scale_text
 
     done = regrade(survey, scale.scaling(), grading.chosen_standard(), grading.units)
     lines = [
@@ -30,5 +30,5 @@ def run(
         *done.notes,
     ]
     if done.unscaled:
-        lines.append(f"{NO_SCALE} ({done.unscaled} of {done.photos})")
+        lines.append(no_scale_text(done.unscaled, done.photos))
     print(*map(printable, lines), sep="\n")

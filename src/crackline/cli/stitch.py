@@ -60,4 +60,7 @@ def run(
         print(f"Photos not placed: {len(found.unplaced)}. Their cracks stay as they were.")
     for photo in found.unplaced:
         print(f"  {printable(photo.source)}: {photo.reason}")
+    if not found.elevations:
+        print("No elevation was made. Neighbouring photos should overlap by about 60%.")
+        return
     print(f"Wrote {printable(str(survey / 'cracks.csv'))}. crackline report draws the crack map.")

@@ -16,11 +16,12 @@ from crackline.cli import complain, printable
 from crackline.survey.batch import Progress, Tally, inspect_files
 from crackline.survey.grading import read_grading
 from crackline.values.inspection import Inspection
-from crackline.values.scale import NO_SCALE
+from crackline.values.scale import no_scale_text
 from crackline.values.settings import Settings
 from crackline.values.units import Units, length_text
 
 SHOWN = 10
+NEXT = "See its cracks.csv and overlays, or give it to crackline review or crackline report."
 T = TypeVar("T")
 
 
@@ -69,6 +70,7 @@ class Summary:
     """Counts for the whole batch, and the few photos with the most cracking."""
 
     photos: int = 0
+    shots: int = 0
     cracked: int = 0
     cracks: int = 0
     unscaled: int = 0
@@ -78,6 +80,7 @@ class Summary:
 
     def add(self, path: Path, found: Inspection, part: str | None = None) -> None:
         self.photos += 1
+        self.shots += part is not None
         self.cracked += found.cracked
         self.cracks += len(found.cracks)
         self.unscaled += found.scale is None
@@ -109,11 +112,14 @@ class Summary:
 
     def _lines(self, tally: Tally) -> Iterator[str]:
         reused = f" ({tally.reused} with no new detection)" if tally.reused else ""
+        what = "Shots" if self.shots == self.photos else "Photos and shots"
+        what = what if self.shots else "Photos"
         yield (
-            f"Photos: {self.photos} inspected{reused}, {self.cracked} cracked, "
+            f"{what}: {self.photos} inspected{reused}, {self.cracked} cracked, "
             f"{len(tally.skipped)} skipped, {len(tally.failed)} failed. Cracks: {self.cracks}."
         )
         yield f"Survey: {tally.survey.folder}"
+        yield NEXT
         if self.flags:
             counts = ", ".join(f"{count} {flag}" for flag, count in self.flags.most_common())
             yield f"Fine cracks may not show in some photos: {counts}."
@@ -123,9 +129,9 @@ class Summary:
                 "kept; inspect them where they are now to link them again."
             )
         for hint, count in self.hints.most_common(SHOWN):
-            yield f"{hint} ({count} of {self.photos})"
+            yield f"{hint[:1].upper()}{hint[1:]} ({count} of {self.photos})"
         if self.unscaled:
-            yield NO_SCALE
+            yield no_scale_text(self.unscaled, self.photos)
 
 
 def _cells(found: Inspection, length: float, units: Units) -> list[str]:

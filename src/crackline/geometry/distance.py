@@ -38,11 +38,11 @@ def from_distance(
         return None
     notes, pitch_deg, turn_deg = [], camera.pitch_deg or 0.0, None
     if abs(pitch_deg) > STEEPEST_DEG:
-        notes.append(f"gimbal pitch {pitch_deg:.0f}°, so taken to be a level surface")
+        notes.append(f"gimbal pitch {pitch_deg:.0f} degrees, so taken to be a level surface")
         pitch_deg -= math.copysign(90, pitch_deg)
     else:
         if abs(pitch_deg) >= LEVEL_DEG:
-            notes.append(f"gimbal pitch {pitch_deg:.0f}° against a vertical wall")
+            notes.append(f"gimbal pitch {pitch_deg:.0f} degrees against a vertical wall")
         turn_deg, note = _turn_deg(camera, bearing_deg)
         notes.append(note)
     if turn_deg is None:
@@ -84,5 +84,5 @@ def _turn_deg(camera: Camera, bearing_deg: float | None) -> tuple[float | None, 
         return None, f"the camera looks along a wall facing {bearing_deg:.0f}°, so not at that one"
     return (
         turn_deg,
-        f"assumed flat; {abs(turn_deg):.0f}° off square to a wall facing {bearing_deg:.0f}°",
+        f"assumed flat; {abs(turn_deg):.0f} degrees off square to a wall facing {bearing_deg:.0f}",
     )

@@ -123,10 +123,12 @@ def _pictured(changes: Sequence[Change]) -> list[Change]:
 def _summary(comparison: Comparison) -> list[Block]:
     counts = comparison.counts
     grew = sum(counts[verdict] for verdict in GROWTH)
-    every = counted(len(comparison.changes), "crack")
+    judged = len(comparison.changes) - counts["not_seen"]
+    every = counted(judged, "crack") + " that could be compared" * bool(counts["not_seen"])
     words = (
         f"New, wider or longer: {grew:,} of {every}." if grew else f"No growth found in {every}."
     )
+    words = words if judged else "No crack could be compared."
     blocks: list[Block] = [
         Heading("Summary"),
         Tiles([(f"{count:,}", _word(verdict)) for verdict, count in counts.items()]),
@@ -169,8 +171,7 @@ def _schedule(changes: Sequence[Change], pictured: Sequence[Change], units: Unit
     columns = [
         Column("No.", 0.5),
         Column("Change", 1.4),
-        Column("Earlier", 1.6),
-        Column("Later", 1.6),
+        Column("Photo", 3.2),
         Column("Length", 1.15, numeric=True),
         Column("Longer by", 1.5, numeric=True),
         Column("Width", 1.05, numeric=True),
@@ -183,14 +184,17 @@ def _schedule(changes: Sequence[Change], pictured: Sequence[Change], units: Unit
         row: list[str | Cell] = [
             Cell(str(change.number), link=f"change-{change.number}" * (change in linked)),
             Cell(_word(change.change), COLOURS[change.change], detail=why),
-            _seen(change.before) or NOTHING,
-            _seen(change.after) or NOTHING,
+            Cell(_seen(change.after) or "earlier visit only", detail=_earlier(change)),
             *amounts(state.length if state else None, longer_by),
             *amounts(state.width if state else None, change.wider_by),
         ]
         rows.append(row)
     rest = f"The first {MOST_ROWS:,} are listed; the CSV has them all."
     return [Table(columns, rows), *[Paragraph(rest, "small")] * (len(changes) > MOST_ROWS)]
+
+
+def _earlier(change: Change) -> str:
+    return f"was {_seen(change.before)}" if change.before else ""
 
 
 def _seen(state: State | None) -> str:

@@ -1,5 +1,6 @@
 """Find the photos and videos among files and folders, as they come off a camera card."""
 
+import glob
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -42,7 +43,7 @@ def list_files(paths: Iterable[Path], is_output: Callable[[Path], bool]) -> List
     `is_output` picks out crackline's own folders and files, so that overlays are not inspected.
     """
     listing, seen = Listing(), set()
-    for given in paths:
+    for given in (path for typed in paths for path in _expanded(typed)):
         if not os.path.lexists(given):
             listing.failed[given] = f"{given}: no such file or folder"
             continue
@@ -68,6 +69,15 @@ def list_files(paths: Iterable[Path], is_output: Callable[[Path], bool]) -> List
 def is_thermal(photo: Photo) -> bool:
     """Whether the tags say so, for a thermal picture that was renamed."""
     return bool(THERMAL_TAG.search(photo.xmp))
+
+
+def _expanded(typed: Path) -> list[Path]:
+    """What a name like `~/wall/*.jpg` stands for. Windows' shells pass it on as it was typed."""
+    if os.path.lexists(typed):
+        return [typed]
+    pattern = os.path.expanduser(typed).replace("[", "[[]")  # noqa: PTH111
+    matches = map(Path, glob.glob(pattern))  # noqa: PTH207
+    return sorted(matches, key=lambda path: (path.parent, _natural_order(path))) or [typed]
 
 
 def _walk(

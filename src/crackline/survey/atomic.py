@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 DRAFTS = ".*.part"
 BUSY_PAUSES_S = (0.01, 0.05, 0.2, 0.5)  # Windows refuses to replace a file while it is being read
+BUSY = "cannot be replaced; close it in any other program, such as a spreadsheet, and try again"
 
 
 @contextmanager
@@ -76,6 +77,8 @@ def _replace(draft: Path, path: Path) -> None:
             draft.replace(path)
             return
         except OSError as error:
-            if pause_s is None or not isinstance(error, PermissionError):
+            if not isinstance(error, PermissionError):
                 raise OSError(error.errno, error.strerror, str(path)) from error
+            if pause_s is None:
+                raise PermissionError(error.errno, BUSY, str(path)) from error
             time.sleep(pause_s)

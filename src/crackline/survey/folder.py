@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from functools import cache
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Self
 
 import msgspec
@@ -29,6 +29,7 @@ PICTURES = {
 }
 SOURCE_PICTURES = ("mosaic", "overview")  # of the wall alone, so no setting makes them stale
 PICTURE_FOLDERS = tuple(name.split("/")[0] for name in PICTURES.values())
+COPIED_IN = ("uploads/", "live/")  # the sources that a survey holds itself
 # All that crackline writes at the top of a survey. None of it is ever taken for a photo.
 OWN_NAMES = frozenset(
     {
@@ -208,16 +209,26 @@ class Survey:
     def names(self, relative_paths: Mapping[str, str]) -> dict[str, str]:
         """`sources`, from each record's key and path.
 
-        A name is the file's path from the deepest folder that holds all of them.
+        A name is the file's path from the deepest folder that holds all of them. Uploads and live
+        runs that join other photos are named from the survey folder, so as not to rename those.
         """
+        own = {key: path for key, path in relative_paths.items() if path.startswith(COPIED_IN)}
+        others = {key: path for key, path in relative_paths.items() if key not in own}
+        names = self._shortened(others)
+        if names and set(own.values()).isdisjoint(names.values()):
+            names |= own
+        else:
+            names = self._shortened(relative_paths)
+        return dict(sorted(names.items(), key=lambda pair: pair[::-1]))
+
+    def _shortened(self, relative_paths: Mapping[str, str]) -> dict[str, str]:
         real = str(self._real)
         paths = [
             (key, os.path.normpath(os.path.join(real, path)))  # noqa: PTH118
             for key, path in relative_paths.items()
         ]
         shared = os.path.commonprefix([path for _, path in paths]).rfind(os.sep) + 1  # noqa: RUF071
-        names = ((PurePath(path[shared:]).as_posix(), key) for key, path in paths)
-        return {key: name for name, key in sorted(names)}
+        return {key: path[shared:].replace(os.sep, "/") for key, path in paths}
 
     def __iter__(self) -> Iterator[tuple[str, Record]]:
         """Each photo's name and record, read one at a time."""

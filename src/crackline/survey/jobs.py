@@ -1,19 +1,23 @@
 """The work on one photo. It writes nothing, so it may run in any thread, process or machine."""
 
 import hashlib
+import io
+import threading
 from collections.abc import Collection, Iterable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import cv2
 import numpy as np
+from PIL import Image
 
 from crackline.detect.enhance import even_light
 from crackline.detect.network import load_network
 from crackline.detect.prepare import prepare
 from crackline.pipeline import inspect_photo, refreshed
 from crackline.sources.files import THERMAL, is_thermal
-from crackline.sources.photos import MAX_PIXELS, decode_photo, read_file
+from crackline.sources.photos import FORMATS, MAX_PIXELS, decode_photo, read_file
 from crackline.survey import pictures
 from crackline.survey import record as records
 from crackline.survey.folder import PICTURES, SOURCE_PICTURES, Survey
@@ -25,6 +29,12 @@ from crackline.values.inspection import Inspection
 from crackline.values.photo import Photo
 from crackline.values.settings import Settings
 from crackline.values.view import PhotoView, View, overview_shrink
+
+NO_MEMORY = "not enough memory for it; close other programs and run again"
+GIANT_PIXELS = 64_000_000  # such photos take turns, since one of 200 MP needs 1.4 GB
+GIANT_LEAST_BYTES = 200_000
+GIANT_HEIC_BYTES = 10_000_000  # its header needs a plug-in, so its size speaks for it
+_GIANTS_TURN = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -83,6 +93,10 @@ def work(jobs: Iterable[Job], settings: Settings) -> list[Product]:
             products.append(_work(job, settings))
         except InputError as error:
             products.append(Product(failure(job.path, error)))
+        except (MemoryError, cv2.error) as error:
+            if isinstance(error, cv2.error) and error.code != cv2.Error.StsNoMem:
+                raise
+            products.append(Product(Outcome(job.path, failed=f"{job.path}: {NO_MEMORY}")))
     return products
 
 
@@ -150,6 +164,19 @@ def _shrink_to_fit(size: tuple[int, int]) -> int:
 
 def _work(job: Job, settings: Settings) -> Product:
     data = read_file(job.path) if job.data is None else job.data
+    with _GIANTS_TURN if _is_giant(data) else nullcontext():
+        return _product(job, data, settings)
+
+
+def _is_giant(data: bytes) -> bool:
+    if len(data) < GIANT_LEAST_BYTES:
+        return False
+    with suppress(Exception), Image.open(io.BytesIO(data), formats=FORMATS[:-2]) as image:
+        return image.width * image.height > GIANT_PIXELS
+    return data[4:8] == b"ftyp" and len(data) > GIANT_HEIC_BYTES  # decoding names any damage
+
+
+def _product(job: Job, data: bytes, settings: Settings) -> Product:
     sha256, earlier = hashlib.sha256(data).hexdigest(), job.earlier_record()
     if earlier and (earlier.sha256, earlier.kind) != (sha256, "photo"):
         earlier = None

@@ -20,6 +20,10 @@ from crackline.values.settings import Settings
 from crackline.values.standard import Standard
 from crackline.values.units import Units
 
+UNSTITCHED = (
+    "The stitch is out of date, so cracks.csv lists a crack once for each photo of it. "
+    "Run crackline stitch again."
+)
 NAMES_SHOWN = 3
 
 
@@ -58,7 +62,17 @@ def regrade(
 
 
 def unapplied(survey: Survey, scaling: Scaling) -> list[str]:
-    """A line for each way in which `scaling` may not have done what the user meant."""
+    """A line for each way in which a run with `scaling` may not have done what the user meant."""
+    lines = _unapplied_scales(survey, scaling)
+    if (survey.folder / "stitch.json").exists():
+        from crackline.survey.visits.stored import stitch_state
+
+        if stitch_state(survey) == "stale":
+            lines.append(UNSTITCHED)
+    return lines
+
+
+def _unapplied_scales(survey: Survey, scaling: Scaling) -> list[str]:
     if scaling == Scaling():
         return []
     uses, overridden = Counter[Entry](), set()

@@ -1,11 +1,9 @@
 """The schedule of cracks: cracks.csv, a row for each crack as reviewed."""
 
-import csv
-import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 from operator import attrgetter
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING
 
 from crackline.geometry.pattern import patterns
 from crackline.geometry.severity import grade, grades
@@ -13,6 +11,7 @@ from crackline.survey.atomic import atomically
 from crackline.survey.folder import SCHEDULE, Survey
 from crackline.survey.grading import read_grading
 from crackline.survey.reviewed import Reviewed, ReviewedCrack, reviewed
+from crackline.survey.spreadsheet import csv_bytes, write_csv
 from crackline.values.camera import Position
 from crackline.values.crack import Crack
 from crackline.values.labels import labels_of
@@ -153,23 +152,18 @@ def cells(row: Row, units: Units = "mm") -> list[object]:
 
 
 def as_csv(table: Iterable[Row], units: Units = "mm") -> bytes:
-    file = io.BytesIO()
-    _write(file, table, units)
-    return file.getvalue()
+    return csv_bytes(_lines(table, units))
 
 
 def write_schedule(survey: Survey) -> None:
     """Bring cracks.csv up to date with the records, the review and the standard."""
     with survey.lock("schedule"), atomically(survey.folder / SCHEDULE) as file:
-        _write(file, rows(survey), read_grading(survey).units)
+        write_csv(file, _lines(rows(survey), read_grading(survey).units))
 
 
-def _write(file: BinaryIO, table: Iterable[Row], units: Units) -> None:
-    text = io.TextIOWrapper(file, "utf-8", "replace", newline="")
-    writer = csv.writer(text)
-    writer.writerow(columns(units))
-    writer.writerows(map(as_text, cells(row, units)) for row in table)
-    text.detach()
+def _lines(table: Iterable[Row], units: Units) -> Iterator[Iterable[object]]:
+    yield columns(units)
+    yield from (cells(row, units) for row in table)
 
 
 @dataclass(frozen=True)
@@ -272,8 +266,3 @@ def _with_sighting(row: Row, seen: Reviewed, crack: Crack) -> Row:
 
 def _rounded(value: float | None, digits: int) -> float | None:
     return None if value is None else round(value, digits)
-
-
-def as_text(cell: object) -> object:
-    """A spreadsheet would run a cell that starts like a formula; an apostrophe stops it."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell

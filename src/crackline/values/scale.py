@@ -11,13 +11,20 @@ from crackline.values.arrays import Array, Points
 from crackline.values.errors import InputError
 from crackline.values.units import Units, converted
 
-NO_SCALE = (
-    "No scale, so sizes are in pixels. For millimetres, give --mm-per-px, --distance, "
-    "--marker-mm, --points or --scale-table."
-)
 SQUARE_ON = "assumed flat and square on"
 STATED_UNCERTAINTY = 0.02  # of a figure that the user vouches for
 CLICK_PX = 1.5  # how far from its mark a clicked point may lie
+
+
+def no_scale_text(unscaled: int, photos: int) -> str:
+    """The one line on how to get millimetres."""
+    some = "" if unscaled == photos else f" for {unscaled} of {photos} photos"
+    return (
+        f"No scale{some}, so {'their ' * bool(some)}sizes are in pixels. For millimetres, give "
+        "--mm-per-px, --distance, --marker-mm, --points or --scale-table."
+    )
+
+
 OFF_THE_SPAN = 0.05  # how far a slight slant moves the scale, away from the two points
 SHORTEST_SPAN_PX = 5.0
 FARTHEST = 20.0  # wall beyond this many times the typical distance is taken to be at it

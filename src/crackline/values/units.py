@@ -23,6 +23,7 @@ _TERM = re.compile(
     r" ?(?P<unit>[^\d .,/+-]*)\.? ?"
 )
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+_FROM_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # East Asian keyboards
 LONGEST_TEXT = 60
 
 
@@ -32,7 +33,7 @@ def parse_length(text: str, bare: str | None = "mm", decimal_comma: bool = False
     A number with no unit is in `bare`, or is refused if that is None. `1,500` is refused, as it
     reads two ways, unless the caller knows that the comma is a `decimal_comma`.
     """
-    typed = " ".join(text.lower().split())
+    typed = " ".join(text.translate(_FROM_FULL_WIDTH).lower().split())
     terms = list(_TERM.finditer(typed)) if len(typed) <= LONGEST_TEXT else []
     sizes = [MM_PER_UNIT.get(term["unit"] or bare or "") for term in terms]
     is_whole = "".join(term[0] for term in terms) == typed

@@ -5,6 +5,7 @@ import re
 import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from itertools import count
 from pathlib import Path, PurePath
 
@@ -95,7 +96,8 @@ class Logbook:
             self._cracks[shot.clip.shot] = len(shot.found.cracks)
         if ended:
             self._next_shot = max(self._cracks) + 1
-        write_schedule(self._survey)
+        with suppress(PermissionError):  # open in a spreadsheet, which must not end the flight
+            write_schedule(self._survey)
         now = time.monotonic()
         self._due = now + max(SAVE_EVERY_S, (now - began) / SAVING_SHARE)
 

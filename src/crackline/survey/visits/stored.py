@@ -68,7 +68,10 @@ def stitch_state(survey: SurveyLike) -> Freshness:
     """Whether the survey has been stitched since its photos and decisions last changed."""
     if load_stitch(survey):
         return "current"
-    return "stale" if (as_survey(survey).folder / STITCH).exists() else "none"
+    survey = as_survey(survey)
+    if (stored := stored_stitch(survey)) and not stored.stitch.elevations:
+        return "none"  # it placed no photo, so nothing is lost with it
+    return "stale" if (survey.folder / STITCH).exists() else "none"
 
 
 def load_stitch(survey: SurveyLike) -> Stitch | None:

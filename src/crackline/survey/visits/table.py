@@ -1,9 +1,6 @@
 """A comparison as changes.csv."""
 
-import csv
-import io
-
-from crackline.survey.schedule import as_text
+from crackline.survey.spreadsheet import csv_bytes
 from crackline.survey.visits.changes import (
     Change,
     Comparison,
@@ -24,13 +21,11 @@ COLUMNS = (
 
 def changes_csv(comparison: Comparison) -> bytes:
     """A row for each crack. `source` and `crack` are empty where the later visit lacks it."""
-    text = io.StringIO()
-    writer = csv.DictWriter(text, COLUMNS)
-    writer.writeheader()
-    for change in comparison.changes:
-        row = _row(change) | {"elevation": comparison.walls[change.wall].name}
-        writer.writerow({name: as_text(value) for name, value in row.items()})
-    return text.getvalue().encode()
+    rows = (
+        _row(change) | {"elevation": comparison.walls[change.wall].name}
+        for change in comparison.changes
+    )
+    return csv_bytes([COLUMNS, *(map(row.get, COLUMNS) for row in rows)])
 
 
 def _row(change: Change) -> dict[str, object]:
@@ -39,7 +34,7 @@ def _row(change: Change) -> dict[str, object]:
         "reason": change.reason,
         "not_seen_in": change.not_seen_in,
         "compared_share": change.compared_share,
-        "summary": change.summary,
+        "summary": change.summary.replace("±", "+/-"),  # so that the file can stay ASCII
     }
     row |= _state(change.after, "", "") | _state(change.before, "before_", "_before")
     for measure, amount in (("length", change.longer_by), ("width", change.wider_by)):
