@@ -91,7 +91,7 @@ def test_an_earlier_scale_and_labels_stay_until_others_are_given():
 def test_a_bearing_given_later_goes_with_the_distance_given_before():
     first = scaled(made_inspection(camera=DRONE), None, Scaling(distance_m=3))
     later = scaled(first, None, Scaling(bearing_deg=150)).scale
-    assert later.distance_m == 3 and "30° off square" in later.note
+    assert later.distance_m == 3 and "30 degrees off square" in later.note
 
 
 def test_a_distance_with_no_focal_length_gives_pixels_and_says_why():

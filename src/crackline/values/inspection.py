@@ -95,7 +95,8 @@ class Inspection:
 
     def heatmap(self) -> Array:
         """The network's belief in a centre line at each pixel: float32, 0 to 1."""
-        return cv2.resize(self.heat.astype(np.float32) / 255, self.size).clip(0, 1)
+        heat = cv2.resize(self.heat / np.float32(255), self.size)
+        return np.asarray(heat.clip(0, 1, out=heat))
 
     def mask(self) -> Mask:
         """The reported cracks at their measured widths, and never thinner than a pixel."""

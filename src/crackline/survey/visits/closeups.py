@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from crackline.survey.visits.changes import CloseUp
@@ -17,6 +18,7 @@ from crackline.values.view import View
 SIZE = (640, 480)
 MOST_ENLARGED, MOST_SHRUNK = 2.0, 2.0  # a hairline must still show
 MOST_PHOTOS = 3
+LEAST_PIXELS = 3000  # a photo is not opened for less of a close-up than this
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,19 +75,27 @@ def runs(lines: Lines, keep: Mask) -> list[Points]:
 def _picture(side: Side, to_picture: Array, pixels: Callable[[int], View]) -> Array:
     """The side's photo, with its neighbours where it ends."""
     box = mapped(np.linalg.inv(to_picture), corners(SIZE))[[0, 2]].ravel().tolist()
-    rgb, places = np.full((*SIZE[::-1], 3), BARE_LEVEL, np.uint8), np.indices(SIZE).T
+    rgb = np.full((*SIZE[::-1], 3), BARE_LEVEL, np.uint8)
     bare, used = np.ones(SIZE[::-1], bool), 0
     for photo in [side.photo, *side.wall.showing(box)]:
         shift = resizing(1, side.shift_px * (photo == side.photo))
         to_photo = np.linalg.inv(to_picture @ shift @ side.wall.to_wall[photo])
-        there, size = mapped(to_photo, places[bare]), side.wall.entries[photo].size
-        fills = bare.copy()
-        fills[bare] = np.minimum(there, np.subtract(size, 1) - there).min(axis=1) >= -0.5
-        if used < MOST_PHOTOS and fills.mean() > 0.01:
+        size = side.wall.entries[photo].size
+        fills = bare & _covered(to_photo, size)
+        if np.count_nonzero(fills) > LEAST_PIXELS:
             left, top, *_ = window = window_of(to_photo, SIZE, size)
             shrink = max(int(zoom_at(to_photo, np.divide(SIZE, 2))), 1)
             to_window = resizing(1 / shrink, (left, top)) @ to_photo
             cut = warped(pixels(photo).window(window, shrink), to_window, SIZE)
-            np.copyto(rgb, cut, where=fills[..., None])
+            cv2.copyTo(cut, fills.view(np.uint8), rgb)
             bare, used = bare & ~fills, used + 1
+            if used == MOST_PHOTOS or np.count_nonzero(bare) <= LEAST_PIXELS:
+                break
     return rgb
+
+
+def _covered(to_photo: Array, size: tuple[int, int]) -> Mask:
+    """Where the close-up falls inside a photo of `size`, which is shrunk to a single pixel."""
+    to_pixel = resizing(np.divide(1, size)) @ to_photo
+    flags = cv2.WARP_INVERSE_MAP | cv2.INTER_NEAREST
+    return cv2.warpPerspective(np.ones((1, 1), np.uint8), to_pixel, SIZE, flags=flags).view(bool)

@@ -151,7 +151,8 @@ class PlacedWall:
         """An RGB mosaic of the whole wall, in which each photo fades out towards its edges."""
         zoom = min(longest_px / max(self.size), 1)
         size = np.maximum(np.rint(np.multiply(self.size, zoom)), 1).astype(int)
-        total = np.full((*size[::-1], 4), [BARE_LEVEL] * 3 + [1], np.float32) * 1e-12
+        bare = np.full((size[0], 4), [BARE_LEVEL] * 3 + [1], np.float32) * 1e-12
+        total = np.tile(bare, (size[1], 1, 1))
         for photo, to_wall in self.to_wall.items():
             to_picture = resizing(size / self.size) @ to_wall
             full = self.entries[photo].size
@@ -162,7 +163,8 @@ class PlacedWall:
             matrix = resizing(1, low) @ to_picture @ resizing(np.divide(full, small.shape[1::-1]))
             window = total[low[1] : high[1], low[0] : high[0]]
             window += cv2.warpPerspective(small, matrix, (high - low).tolist())
-        return np.rint(total[..., :3] / total[..., 3:]).clip(0, 255).astype(np.uint8)
+        *colours, weight = cv2.split(total)
+        return np.asarray(cv2.merge([cv2.convertScaleAbs(colour / weight) for colour in colours]))
 
     def _view(self, photo: int) -> View:
         """Merging enlarges widths evenly, but a slanted view is squeezed in one direction."""
