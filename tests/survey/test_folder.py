@@ -37,6 +37,15 @@ def test_a_survey_starts_among_other_files_but_overwrites_none(tmp_path):
     assert (tmp_path / "notes.txt").read_text() == "mine"
 
 
+def test_a_damaged_marker_is_named_with_a_remedy_that_works(survey):
+    add(survey, "../a.jpg")
+    (survey.folder / "survey.json").write_text("")
+    with pytest.raises(InputError, match="is damaged") as raised:
+        Survey.create(survey.folder)
+    (survey.folder / "survey.json").write_text(str(raised.value).rpartition(" with ")[2])
+    assert list(Survey(survey.folder).sources().values()) == ["a.jpg"]
+
+
 def test_a_later_release_s_survey_asks_for_an_upgrade(survey):
     (survey.folder / "survey.json").write_text('{"format": 99}')
     with pytest.raises(InputError, match="upgrade"):

@@ -74,8 +74,11 @@ class Survey:
         self.folder = Path(folder)
         try:
             marker = msgspec.json.decode((self.folder / MARKER).read_bytes(), type=_Marker)
-        except (OSError, msgspec.DecodeError) as error:
-            raise InputError(f"{folder}: not a survey; make one with crackline inspect") from error
+        except (OSError, msgspec.DecodeError, UnicodeDecodeError) as error:
+            cause = "not a survey; make one with crackline inspect"
+            if not isinstance(error, OSError) and (self.folder / RECORDS).is_dir():
+                cause = f'its {MARKER} is damaged; replace the text in it with {{"format": 1}}'
+            raise InputError(f"{folder}: {cause}") from error
         records.check_format(marker.format, str(folder))
         self._real = self.folder.resolve()
 

@@ -49,6 +49,23 @@ def test_the_cracks_seen_are_saved_once_each_even_before_the_end(tmp_path, monke
     assert sum(lengths_px) == pytest.approx(long_wall().length_px, rel=0.08)
 
 
+def test_a_schedule_that_is_open_in_a_spreadsheet_does_not_end_the_run(tmp_path, monkeypatch):
+    refused = []
+
+    def as_on_windows(survey):
+        refused.append(survey)
+        raise PermissionError(13, "Access is denied")
+
+    monkeypatch.setattr(logbook, "SAVE_EVERY_S", 0)
+    with Watch(tmp_path) as watch, monkeypatch.context() as spreadsheet:
+        spreadsheet.setattr(logbook, "write_schedule", as_on_windows)
+        for number, bgr in enumerate(pan(LEFT, RIGHT, speed_px=50)):
+            shown_when_inspected(watch, Frame(number, number / 10, bgr))
+        watch.logbook._saving.result()
+    assert refused
+    assert schedule(tmp_path)
+
+
 def test_two_runs_of_one_camera_and_their_snapshots_are_all_kept(tmp_path):
     for _ in range(2):
         with Watch(tmp_path, "camera 0") as watch:
