@@ -11,10 +11,10 @@ from crackline.values.frame import Frame
 
 
 def shown_when_inspected(watch, frame):
-    """The overlay, once the network has had this very frame."""
-    while (overlay := watch.show(frame)).found_s != frame.time_s:
+    """Show a frame once, as a camera does, and wait until the network has had it."""
+    watch.show(frame)
+    while watch._detections.after(0)[1].time_s != frame.time_s:
         time.sleep(0.01)
-    return overlay
 
 
 def share_on_cracks(overlay):
