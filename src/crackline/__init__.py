@@ -5,6 +5,7 @@
 """
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -68,7 +69,8 @@ _HOMES = {
     "train": "training.session",
     "write_report": "reports",
 }
-__all__ = list(_HOMES)
+# Without their extra these raise when touched, which would break help(crackline) and `import *`.
+__all__ = [name for name, home in _HOMES.items() if find_spec("torch") or "training" not in home]
 
 
 def __getattr__(name: str) -> object:

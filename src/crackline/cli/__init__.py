@@ -1,5 +1,6 @@
 """The `crackline` command. Each subcommand is one thin file, imported only when it is run."""
 
+import io
 import re
 import sys
 
@@ -22,10 +23,14 @@ COMMANDS = {
     "evaluate": "Score a model on labelled photos.",
     "example": "Write a synthetic wall photo to try crackline on.",
 }
+NEEDS = r"\1 needs a value for \2; see crackline \1 --help"
 
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input ends as one line on standard error and a non-zero status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # on Windows a pipe cannot hold every script
+            stream.reconfigure(errors="backslashreplace")
     app = App(
         name="crackline",
         help="Find and measure fine cracks in photos and video of buildings.",
@@ -38,12 +43,15 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         sys.exit(app(arguments, exit_on_error=False, print_error=False))
     except CycloptsError as error:
-        complain(" ".join(str(error).split()))
+        message = " ".join(str(error).split())
+        complain(re.sub(r'^Command "(\w+)" parameter (\S+) requires an argument\.', NEEDS, message))
         sys.exit(2)
     except InputError as error:
         complain(str(error))
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        complain("not enough memory; close other programs and run again")
     except KeyboardInterrupt:
         complain("stopped; what was finished is saved")
         sys.exit(130)

@@ -7,9 +7,9 @@ from crackline.values.lines import Lines
 from crackline.values.traced import STRENGTH, WIDTH
 
 # A logistic model, fitted by benchmarks/calibrate.py on photos that the network never saw.
-WEIGHTS = np.array([-8.27, 0.46, 9.06, -3.46, 0.59, -0.92])
-BORDER_PX = 6.0
-SLENDER = 40  # a whole crack is seldom shorter than this many times its width
+WEIGHTS = np.array([-10.6, 0.62, 10.66, -3.47, 0.49, -4.46])
+BORDER_PX = 8.0
+SLENDER = 20  # a whole crack is seldom shorter than this many times its width
 RUN_POINTS, RUN_WITHIN_PX = 40, 1.5  # points are about 2 px apart, so a straight run is 160 px
 
 
@@ -31,7 +31,7 @@ def features(lines: Lines, crack: Array, shape: tuple[int, ...] | None) -> Array
     runs_out = np.zeros(len(points), bool)
     if shape:
         room_px = np.minimum(lines.points, shape[::-1] - lines.points).min(axis=1)
-        runs_out = np.bincount(owner, room_px < BORDER_PX + width_px / 2) > 0
+        runs_out = np.bincount(owner, room_px < BORDER_PX + width_px) > 0
     return np.column_stack(
         [
             np.ones(len(points)),

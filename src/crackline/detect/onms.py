@@ -15,14 +15,15 @@ from scipy.spatial import cKDTree
 from crackline.values.arrays import Array, Mask, Points
 
 # Chosen on the validation sets with benchmarks/accuracy.py.
-LOW = 0.2
-HIGH = 0.4
+LOW = 0.27
+HIGH = 0.55
 TOUCH_STEPS = 2.3  # ridge points this many map cells apart belong to one piece
 STANDS_ALONE_PX = 10.0  # length x strength at which a piece needs no stronger neighbour
 MAX_GAP_PX = 60.0
 GAP_PER_LENGTH = 1.0  # a piece reaches across a gap no longer than this share of itself
 MIN_REACH_PX = 12.0
 CONE_COS = 0.8  # a gap is bridged within 37 degrees of where the piece points
+WIDE_PX = 16.0  # from this width, a crest wanders inside the opening and its ends point anywhere
 HEAD_ON_COS = 0.9
 END_SPAN_PX = 14.0  # the stretch of a piece that says where its end points
 COINCIDE_SHARE = 0.7
@@ -46,7 +47,7 @@ class Ridge:
 
     @classmethod
     def empty(cls) -> Self:
-        return cls(np.zeros((0, 2)), *np.zeros((3, 0)), np.zeros(0, int))
+        return cls(np.zeros((0, 2)), np.zeros(0), np.zeros(0), np.zeros(0), np.zeros(0, int))
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
@@ -94,7 +95,9 @@ def drop_unaligned(
     edges = touching(ridge)
     piece = components(len(ridge), edges)
     evidence_px = np.bincount(piece, ridge.strength * ridge.step_px)
-    edges = np.concatenate([edges, _bridges(ridge, edges, piece, max_gap_px)])
+    edges = np.concatenate(
+        [edges, _bridges(ridge, edges, piece, max_gap_px), _in_one_opening(ridge, piece)]
+    )
     chain = components(len(ridge), edges)
     keep = (np.bincount(chain, evidence_px[piece] >= stands_alone_px) > 0)[chain]
     return ridge[keep], (np.cumsum(keep) - 1)[edges[keep[edges[:, 0]]]]
@@ -195,6 +198,18 @@ def _bridges(ridge: Ridge, edges: Array, piece: Array, max_gap_px: float) -> Arr
     fits = fits[np.lexsort((gap[fits] * (2 - ahead[fits]), end[fits]))]
     best = fits[np.unique(end[fits], return_index=True)[1]]
     return np.column_stack([ends[end[best]], other[best]])
+
+
+def _in_one_opening(ridge: Ridge, piece: Array) -> Array:
+    """Pairs of points of different pieces that are nearer to each other than the crack is wide."""
+    wide = np.flatnonzero(ridge.width_px >= WIDE_PX)
+    if not len(wide) or not np.ptp(piece[wide]):
+        return np.zeros((0, 2), int)
+    tree = point_tree(ridge.points[wide])
+    a, b = wide[tree.query_pairs(ridge.width_px.max(), output_type="ndarray")].T
+    gap_px = np.hypot(*(ridge.points[a] - ridge.points[b]).T)
+    same = (piece[a] != piece[b]) & (gap_px <= np.minimum(ridge.width_px[a], ridge.width_px[b]))
+    return np.column_stack([a[same], b[same]])
 
 
 def _loose_ends(ridge: Ridge, edges: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Run the network over an image, at full and at quarter size, and keep only its crests."""
+"""Run the network over an image, at full size and shrunk, and keep only its crests."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -14,6 +14,8 @@ from crackline.values.arrays import Array, Grey, Mask
 
 CELL_PX = 2  # the centre-line map is half the size of the network's input
 COARSE = 4
+SMALLEST_PX = 100  # a pass needs this much picture each way to be quartered again
+WIDEST_PX = 150  # a wider dark band is more often a pipe or a shadow than a crack
 HEAT_FLOOR = 0.05  # weaker responses are stored as 0
 
 Respond = Callable[[Grey], Array]
@@ -30,7 +32,7 @@ class Scan:
 def scan(
     grey: Grey, valid: Mask | None, network: Respond, max_side_px: int = tiles.MAX_SIDE_PX
 ) -> Scan:
-    """Hairlines from the full-size pass, and wide cracks from the quarter-size one."""
+    """Hairlines from the full-size pass, and wide cracks from the coarse ones."""
     fine = scan_once(even_light(grey, valid), network, max_side_px)
     ridge = with_wide(fine.ridge, scan_coarse(grey, valid, network, max_side_px))
     _warm(fine.heat, ridge[ridge.step_px > CELL_PX])
@@ -43,11 +45,19 @@ def scan(
 
 
 def scan_coarse(
-    grey: Grey, valid: Mask | None, network: Respond, max_side_px: int = tiles.MAX_SIDE_PX
+    grey: Grey,
+    valid: Mask | None,
+    network: Respond,
+    max_side_px: int = tiles.MAX_SIDE_PX,
+    again: bool = True,
 ) -> Ridge:
-    """The crests of the quarter-size pass, in full-size pixels."""
+    """The crests of the quarter-size pass in full-size pixels, the widest from a smaller one."""
+    small = shrink(grey, COARSE)
     small_valid = None if valid is None else shrink(valid * np.uint8(255), COARSE) == 255
-    ridge = scan_once(even_light(shrink(grey, COARSE), small_valid), network, max_side_px).ridge
+    ridge = scan_once(even_light(small, small_valid), network, max_side_px).ridge
+    if again and min(small.shape) >= SMALLEST_PX:
+        widest = scan_coarse(small, small_valid, network, max_side_px, again=False)
+        ridge = with_wide(ridge, widest[widest.width_px * COARSE <= WIDEST_PX])
     return replace(
         ridge,
         points=(ridge.points + 0.5) * COARSE - 0.5,

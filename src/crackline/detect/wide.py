@@ -1,8 +1,8 @@
-"""Choose, place by place, between the full-size and the quarter-size pass."""
+"""Choose, place by place, between a pass and one a quarter of its size."""
 
 import numpy as np
 
-from crackline.detect.onms import Ridge, point_tree
+from crackline.detect.onms import HIGH, Ridge, point_tree
 
 # Chosen on the validation sets with benchmarks/accuracy.py.
 COARSE_FROM_PX = 16.0  # narrower cracks are the full-size pass's alone
@@ -16,7 +16,7 @@ def with_wide(fine: Ridge, coarse: Ridge) -> Ridge:
     wide = coarse[(coarse.width_px >= COARSE_FROM_PX) & (coarse.strength >= COARSE_LOW)]
     if not len(wide):
         return fine
-    broad = fine[fine.width_px >= SAME_CRACK * COARSE_FROM_PX]
+    broad = fine[(fine.width_px >= SAME_CRACK * COARSE_FROM_PX) & (fine.strength >= HIGH)]
     if len(broad):
         distance_px, nearest = point_tree(broad.points).query(wide.points)
         is_same = broad.width_px[nearest] >= SAME_CRACK * wide.width_px
@@ -27,5 +27,5 @@ def with_wide(fine: Ridge, coarse: Ridge) -> Ridge:
         distance_px, nearest = tree.query(fine.points, distance_upper_bound=reach_px.max())
         nearest = np.minimum(nearest, len(wide) - 1)
         is_same = fine.width_px >= SAME_CRACK * wide.width_px[nearest]
-        fine = fine[is_same | (distance_px > reach_px[nearest])]
+        fine = fine[(is_same & (fine.strength >= HIGH)) | (distance_px > reach_px[nearest])]
     return Ridge.joined([fine, wide])

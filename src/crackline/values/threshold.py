@@ -2,7 +2,7 @@
 
 from crackline.values.errors import InputError
 
-DEFAULT_THRESHOLD = 0.5  # confidence is calibrated, so this reports what is more likely than not
+DEFAULT_THRESHOLD = 0.4  # chosen on the validation sets with benchmarks/accuracy.py
 
 
 def check_threshold(threshold: float) -> None:
