@@ -29,6 +29,7 @@ from crackline.app.workspace import Workspace
 from crackline.survey.record import Record
 from crackline.synthetic.walls import stroke
 from crackline.values.inspection import Inspection
+from crackline.values.threshold import DEFAULT_THRESHOLD
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -195,7 +196,7 @@ def test_the_slider_acts_before_the_server_is_asked_and_layers_switch(visit, tmp
     page = drawn(visit())
     slider = page.get_by_role("slider", name="Threshold")
     slider.evaluate("(slider) => { slider.value = 0.2; slider.dispatchEvent(new Event('input')) }")
-    assert (page.locator(CRACKS).count(), reviewed(survey, key).threshold) == (4, 0.5)
+    assert (page.locator(CRACKS).count(), reviewed(survey, key).threshold) == (4, DEFAULT_THRESHOLD)
     slider.dispatch_event("change")
     expect(page.locator("#saving")).to_have_text("Saved")
     assert reviewed(survey, key).threshold == 0.2

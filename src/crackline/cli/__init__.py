@@ -1,6 +1,7 @@
 """The `crackline` command. Each subcommand is one thin file, imported only when it is run."""
 
 import io
+import os
 import re
 import sys
 
@@ -28,6 +29,8 @@ NEEDS = r"\1 needs a value for \2; see crackline \1 --help"
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input ends as one line on standard error and a non-zero status."""
+    # Our matrices are small, and idle BLAS threads spin on the cores that the network needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # on Windows a pipe cannot hold every script
             stream.reconfigure(errors="backslashreplace")

@@ -7,9 +7,9 @@ from crackline.values.lines import Lines
 from crackline.values.traced import STRENGTH, WIDTH
 
 # A logistic model, fitted by benchmarks/calibrate.py on photos that the network never saw.
-WEIGHTS = np.array([-10.6, 0.62, 10.66, -3.47, 0.49, -4.46])
+WEIGHTS = np.array([-10.3, 0.58, 10.54, -3.39, 0.55, -4.54])
 BORDER_PX = 8.0
-SLENDER = 20  # a whole crack is seldom shorter than this many times its width
+SLENDER = 30  # a whole crack is seldom shorter than this many times its width
 RUN_POINTS, RUN_WITHIN_PX = 40, 1.5  # points are about 2 px apart, so a straight run is 160 px
 
 
