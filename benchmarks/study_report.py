@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from study_runs import SPOILERS, UNTUNED, result
 
+from crackline.detect.find import CANDIDATE_FLOOR
 from crackline.training import charts
 from crackline.training.metrics import Verdicts
 
@@ -40,7 +41,9 @@ def report(work: Path, sets: list[str], networks: list[str]) -> str:
         if run := runs.get("crackline"):
             kinds = {"Before fine-tuning": UNTUNED, "Fine-tuned, network alone": "untraced"}
             rows = {title: _scores(run, run[kind]) for title, kind in kinds.items()}
-            parts.append(_compared("`crackline`", rows | {"Fine-tuned": _scores(run)}))
+            rows["Fine-tuned"] = _scores(run)
+            rows[f"Fine-tuned, at {CANDIDATE_FLOOR}"] = _scores(run, threshold=CANDIDATE_FLOOR)
+            parts.append(_compared("`crackline`", rows))
         if run := runs.get("ocnn"):
             parts.append(_onms(run))
             marks = np.array(run["marks"])
@@ -52,9 +55,11 @@ def report(work: Path, sets: list[str], networks: list[str]) -> str:
     return text
 
 
-def _scores(run: dict, scores: list[float] | None = None) -> dict:
+def _scores(run: dict, scores: list[float] | None = None, threshold: float = 0.5) -> dict:
     scores = run["scores"]["clean"] if scores is None else scores
-    return Verdicts(np.array(run["cracked"][: len(scores)], bool), np.array(scores)).scores(0.5)
+    return Verdicts(np.array(run["cracked"][: len(scores)], bool), np.array(scores)).scores(
+        threshold
+    )
 
 
 def _cells(scores: dict) -> list[str]:

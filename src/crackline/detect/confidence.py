@@ -7,9 +7,10 @@ from crackline.values.lines import Lines
 from crackline.values.traced import STRENGTH, WIDTH
 
 # A logistic model, fitted by benchmarks/calibrate.py on photos that the network never saw.
-WEIGHTS = np.array([-10.3, 0.58, 10.54, -3.39, 0.55, -4.54])
+WEIGHTS = np.array([-10.18, 0.56, 10.53, -3.46, 0.53, -5.3])
 BORDER_PX = 8.0
 SLENDER = 30  # a whole crack is seldom shorter than this many times its width
+PIT_PX = 400  # nothing longer is a pit, however wide
 RUN_POINTS, RUN_WITHIN_PX = 40, 1.5  # points are about 2 px apart, so a straight run is 160 px
 
 
@@ -39,7 +40,8 @@ def features(lines: Lines, crack: Array, shape: tuple[int, ...] | None) -> Array
             np.bincount(owner, lines.values[:, STRENGTH]) / points,
             np.bincount(owner, dead_straight(lines)) / points,
             log_width,
-            np.maximum(np.log(SLENDER) + log_width - log_length, 0) * ~runs_out,
+            np.maximum(np.log(np.minimum(SLENDER * np.exp(log_width), PIT_PX)) - log_length, 0)
+            * ~runs_out,
         ]
     )
 
