@@ -76,3 +76,11 @@ def test_two_runs_of_one_camera_and_their_snapshots_are_all_kept(tmp_path):
     assert len({row["source"] for row in schedule(tmp_path)}) == 4
     with pytest.raises(InputError, match="has been stopped"):
         watch.show(Frame(1, 1, hover(2)[0]))
+
+
+def test_a_camera_that_repeats_its_pictures_loses_no_crack_where_it_turns_back(tmp_path):
+    pictures = [bgr for bgr in pan(LEFT, RIGHT, LEFT, speed_px=50) for _ in range(2)]
+    with Watch(tmp_path, "camera 0") as watch:
+        for number, bgr in enumerate(pictures):
+            shown_when_inspected(watch, Frame(number, number / 20, bgr))
+    assert len(schedule(tmp_path)) == 3
