@@ -108,8 +108,9 @@ def test_a_turned_or_mirrored_wall_gives_the_same_cracks(turn):
 
 @needs_data
 @pytest.mark.parametrize("turn", [np.rot90, np.fliplr])
-def test_a_turned_or_mirrored_real_photo_gives_the_same_cracks(turn):
-    assert_same_when_turned(cv2.imread(str(DATA / "photos/swig_IMG_3691.JPG"), 0), turn)
+@pytest.mark.parametrize("name", ["swig_IMG_3691.JPG", "rthete_original.jpg"])
+def test_a_turned_or_mirrored_real_photo_gives_the_same_cracks(name, turn):
+    assert_same_when_turned(cv2.imread(str(DATA / "photos" / name), 0), turn)
 
 
 def test_a_processor_without_vnni_or_bf16_finds_the_same_cracks(monkeypatch):

@@ -5,6 +5,7 @@ import numpy as np
 from crackline.detect import onms
 from crackline.detect.confidence import confidence
 from crackline.detect.network import Network
+from crackline.detect.pose import Pose
 from crackline.detect.prepare import prepare
 from crackline.detect.scan import scan
 from crackline.detect.trace import trace
@@ -27,8 +28,11 @@ def find(photo: Photo, enhancement: Enhancement, network: Network) -> tuple[Trac
 
         traced, heat = slide(grey, valid, network)
     else:
-        found = scan(grey, valid, network)
-        traced, heat = link(found.ridge, grey.shape), found.heat
+        pose = Pose.of(grey)
+        posed = pose.apply(grey)
+        found = scan(posed, None if valid is None else pose.apply(valid.view("u1")) > 0, network)
+        traced, heat = link(found.ridge, posed.shape), pose.undo(found.heat)
+        traced.lines.values[:, :2] = pose.undo_points(traced.lines.points)
     zoom = np.divide(photo.size, grey.shape[::-1])
     traced.lines.values[:, :2] = (traced.lines.points + 0.5) * zoom - 0.5
     traced.lines.values[:, WIDTH] *= zoom.mean()
