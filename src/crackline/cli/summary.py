@@ -2,11 +2,10 @@
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
 from rich.console import Console
 from rich.table import Table
@@ -22,7 +21,6 @@ from crackline.values.units import Units, length_text
 
 SHOWN = 10
 NEXT = "See its cracks.csv and overlays, or give it to crackline review or crackline report."
-T = TypeVar("T")
 
 
 def run_batch(paths: list[Path], output: Path, settings: Settings, scheduler: str | None) -> int:
@@ -56,13 +54,6 @@ def progress_bar(doing: str) -> Iterator[Callable[[float, float], None]]:
     with rich.progress.Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(doing, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
-
-
-def with_progress(items: Iterable[T], total: int, doing: str = "Inspecting") -> Iterator[T]:
-    with progress_bar(doing) as show:
-        for done, item in enumerate(items):
-            show(done, total)
-            yield item
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """What the PDF and the HTML page say, in order."""
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -26,6 +25,7 @@ from crackline.reports.project import Project
 from crackline.reports.sheets import Sheet, sheet_of
 from crackline.reports.summary import quantities, summary
 from crackline.reports.totals import Sum, Totals
+from crackline.values.machine import cores
 from crackline.values.units import Units
 
 MOST_WORKERS = 4  # each holds a decoded photo
@@ -82,7 +82,7 @@ def titled(
 
 def _sheets(findings: Findings) -> list[Sheet]:
     """Decoding takes most of the time, and lets other threads run."""
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_WORKERS))
+    pool = ThreadPoolExecutor(min(cores(), MOST_WORKERS))
     try:
         sheets = []
         for sheet in pool.map(partial(sheet_of, findings), findings.sources):

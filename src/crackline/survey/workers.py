@@ -14,6 +14,7 @@ import cv2
 
 from crackline.survey.jobs import Job, Product, work
 from crackline.values.errors import InputError
+from crackline.values.machine import cores
 from crackline.values.settings import Settings
 
 MOST_THREADS = 4  # each holds a photo in memory, and the network already uses every core
@@ -96,11 +97,6 @@ class Workers:
 
     def _waiting(self) -> None:
         self._check()
-
-
-def cores() -> int:
-    """Those that this process may use, which in a container are fewer than the machine has."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _work_alone(parent: int) -> None:

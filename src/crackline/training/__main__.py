@@ -2,7 +2,6 @@
 
 import argparse
 import math
-import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from crackline.training.lineloss import line_loss
 from crackline.training.linenet import LineNet, Teacher, load_weights, save_weights
 from crackline.training.samples import Composer
 from crackline.training.stream import batches
+from crackline.values.machine import cores
 
 
 def _gather(args: argparse.Namespace) -> None:
@@ -70,7 +70,7 @@ def main() -> None:
     options.add_argument("--side", type=int, default=256)
     options.add_argument("--batch", type=int, default=128)
     options.add_argument("--fresh", type=int, default=24, help="new crops in each step")
-    options.add_argument("--workers", type=int, default=(os.cpu_count() or 2) - 1)
+    options.add_argument("--workers", type=int, default=cores() - 1)
     options.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     args.run(args)

@@ -1,6 +1,5 @@
 """Training for the product's network, on the user's pieces mixed with synthetic walls."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -24,6 +23,7 @@ from crackline.training.recipe import Recipe
 from crackline.training.samples import Composer, Source
 from crackline.training.stream import batches
 from crackline.values.arrays import Array, Grey
+from crackline.values.machine import cores
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("crackline.pt")
 CROP_PX, PIECE_PX = 256, 512
@@ -105,7 +105,7 @@ class LineLesson(Lesson):
         self.steps_per_epoch = max(round(crops / recipe.batch), FEWEST_STEPS)
 
     def batches(self, seed: int) -> Iterator[tuple[Tensor, Tensor]]:
-        workers = min((os.cpu_count() or 1) - 1, 12) if self.device.type == "cuda" else 0
+        workers = min(cores() - 1, 12) if self.device.type == "cuda" else 0
         size = self.recipe.batch
         return batches(self.mixer, size, max(size // 2, 1), seed, self.device, workers)
 

@@ -1,6 +1,5 @@
 """Sort many photos into walls, and place each on its wall."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +16,7 @@ from crackline.survey.registration.pairs import Link, register
 from crackline.survey.registration.shortlist import INDEXED, shortlist
 from crackline.values.arrays import Array
 from crackline.values.homography import corners, is_plausible, mapped, zoom_at
+from crackline.values.machine import cores
 from crackline.values.scale import Scale
 
 Pair = tuple[int, int]
@@ -100,7 +100,7 @@ class _Search:
     def attempt(self, pairs: Iterable[Pair]) -> None:
         """Register pairs, taking them a few at a time so that each result informs the choice."""
         fresh = (pair for pair in pairs if pair not in self._tried and self._may_overlap(*pair))
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, AT_ONCE)) as pool:
+        with ThreadPoolExecutor(min(cores(), AT_ONCE)) as pool:
             while some := list(islice(fresh, AT_ONCE)):
                 for pair, link in zip(some, pool.map(self._register, some), strict=True):
                     self._note(pair, link)

@@ -1,7 +1,6 @@
 """The photos of a visit, as reviewed, with their pixels left on disk until they are needed."""
 
 import math
-import os
 import pickle
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -28,6 +27,7 @@ from crackline.values.camera import Position
 from crackline.values.crack import Crack
 from crackline.values.errors import InputError
 from crackline.values.labels import labels_of
+from crackline.values.machine import cores
 from crackline.values.scale import Scale
 from crackline.values.view import View
 
@@ -134,7 +134,7 @@ class Album(Sequence[Features]):
 
     def walls(self, advance: Advance) -> list[Layout]:
         """Read every photo once, and place each on its wall."""
-        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_WORKERS))
+        pool = ThreadPoolExecutor(min(cores(), MOST_WORKERS))
         try:
             for done, _ in enumerate(pool.map(self._store, range(len(self))), start=1):
                 advance(DESCRIBING * done / len(self))
